@@ -1,0 +1,3 @@
+//! Matches, statistics, test suites and speed measurements for the Tribune chess engine.
+
+fn main() {}

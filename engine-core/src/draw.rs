@@ -1,0 +1,70 @@
+//! The one draw rule of both searches.
+
+use crate::{Game, Position};
+
+/// The keys of the game up to the root, followed by those of the line being searched.
+#[derive(Clone, Debug, Default)]
+pub struct KeyHistory {
+    keys: Vec<u64>,
+    root: usize,
+}
+
+impl KeyHistory {
+    /// Starts at the game's current position, which is the root.
+    pub fn new(game: &Game) -> Self {
+        let positions = game.positions();
+        let root = game.position().reversible_plies().min(positions.len() - 1);
+        let recent = &positions[positions.len() - 1 - root..];
+        Self {
+            keys: recent.iter().map(Position::key).collect(),
+            root,
+        }
+    }
+
+    /// Extends the line by the position after a move or a null move.
+    #[inline]
+    pub fn push(&mut self, position: &Position) {
+        self.keys.push(position.key());
+    }
+
+    /// Undoes one `push`.
+    #[inline]
+    pub fn pop(&mut self) {
+        self.keys.pop();
+    }
+
+    /// Undoes every `push`.
+    #[inline]
+    pub fn rewind(&mut self) {
+        self.keys.truncate(self.root + 1);
+    }
+
+    /// Whether a search scores `position`, the last one pushed, as a draw: by material, by fifty
+    /// moves, as a threefold repetition, or as a repetition of a position after the root.
+    #[inline]
+    pub fn is_draw(&self, position: &Position) -> bool {
+        if position.halfmoves() >= 100 {
+            return !(position.is_check() && position.move_list().is_empty());
+        }
+        let mut occurrences = self.earlier_occurrences(position);
+        occurrences
+            .next()
+            .is_some_and(|index| index > self.root || occurrences.next().is_some())
+            || position.is_insufficient_material()
+    }
+
+    /// Whether `position`, the last one pushed, has stood before.
+    #[inline]
+    pub fn is_repeated(&self, position: &Position) -> bool {
+        self.earlier_occurrences(position).next().is_some()
+    }
+
+    #[inline]
+    fn earlier_occurrences(&self, position: &Position) -> impl Iterator<Item = usize> {
+        let last = self.keys.len().saturating_sub(1);
+        let key = position.key();
+        (2..position.reversible_plies().min(last) / 2 + 1)
+            .map(move |moves_back| last - 2 * moves_back)
+            .filter(move |&index| self.keys[index] == key)
+    }
+}

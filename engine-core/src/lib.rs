@@ -1,0 +1,30 @@
+//! Positions, scores, limits and evaluator traits of the Tribune chess engine.
+//!
+//! This crate is **internal**: it changes without notice. Programs use `tribune-hybrid`, which
+//! re-exports the stable part. Items marked `#[doc(hidden)]` are not in that part.
+
+pub mod clock;
+mod draw;
+mod evaluator;
+mod game;
+mod limits;
+mod moves;
+mod perft;
+mod position;
+mod score;
+pub mod tunables;
+pub mod value;
+
+pub use draw::KeyHistory;
+pub use evaluator::{
+    Evaluation, EvaluatorError, EvaluatorSession, Leaf, PolicyValueEvaluator, Prediction,
+    StaticEvaluator,
+};
+pub use game::{Ending, Game};
+pub use limits::{Clock, Limits};
+pub use moves::{Move, MoveList};
+pub use perft::perft;
+pub use position::{FenError, FenRepair, MoveError, Position, Variant, exchange_value};
+pub use score::{Score, Wdl};
+pub use shakmaty::{self, Bitboard, Color, Piece, Role, Square};
+pub use value::Value;

@@ -1,0 +1,1 @@
+//! Neural networks and evaluators of the Tribune chess engine (internal).

@@ -1,0 +1,3 @@
+//! The Tribune UCI chess engine.
+
+fn main() {}
