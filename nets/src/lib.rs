@@ -1,1 +1,3 @@
 //! Neural networks and evaluators of the Tribune chess engine (internal).
+
+pub mod isa;
