@@ -1,0 +1,52 @@
+//! The hand-written evaluation. Its terms are in hundredths of a nominal pawn.
+
+mod activity;
+mod endgame;
+mod king_safety;
+mod pawns;
+mod placement;
+mod tapered;
+#[cfg(test)]
+mod tests;
+
+use engine_core::{Color, Evaluation, Position, StaticEvaluator, value};
+
+use activity::Activity;
+use tapered::Tapered;
+
+const TEMPO: i32 = 12;
+/// Normalised centipawns for a nominal pawn; `docs/evaluators.md` gives the fit.
+const CENTIPAWNS_PER_PAWN: i32 = 100;
+
+/// A tapered evaluation of material, placement, mobility, pawn structure and king safety, which
+/// also knows how to mate a bare king and which endings tend to be drawn. It keeps no state.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Classical;
+
+impl StaticEvaluator for Classical {
+    fn fork(&self) -> Box<dyn StaticEvaluator> {
+        Box::new(Self)
+    }
+
+    fn score(&mut self, position: &Position) -> Evaluation {
+        let nominal = endgame::against_bare_king(position).unwrap_or_else(|| general(position));
+        Evaluation::from_value(nominal * CENTIPAWNS_PER_PAWN * value::UNITS_PER_CENTIPAWN / 100)
+    }
+}
+
+fn general(position: &Position) -> i32 {
+    let (us, them) = (position.turn(), !position.turn());
+    let (ours, theirs) = (Activity::of(position, us), Activity::of(position, them));
+    let lead = side(position, us, &ours, &theirs) - side(position, them, &theirs, &ours);
+    let score = lead.blend(position) + TEMPO;
+    let leader = if score > 0 { us } else { them };
+    score * endgame::winning_chances(position, leader) / endgame::FULL_CHANCES
+}
+
+fn side(position: &Position, us: Color, ours: &Activity, theirs: &Activity) -> Tapered {
+    placement::score(position, us)
+        + pawns::score(position, us, theirs.attacked)
+        + ours.score
+        + activity::threats(position, us, ours, theirs)
+        + king_safety::score(position, us, ours, theirs)
+}
