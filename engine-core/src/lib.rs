@@ -12,6 +12,7 @@ mod moves;
 mod perft;
 mod position;
 mod score;
+pub mod tablebase;
 pub mod tunables;
 pub mod value;
 
