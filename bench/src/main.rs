@@ -1,5 +1,6 @@
 //! Matches, statistics, test suites and speed measurements for the Tribune chess engine.
 
+mod nnue_eval;
 mod rate;
 
 use anyhow::Result;
@@ -9,12 +10,15 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "tribune-bench", version)]
 enum Command {
+    /// Reads a FEN a line, and writes an NNUE's raw outputs as CSV
+    NnueEval(nnue_eval::Args),
     /// Statistics and ratings from PGN files
     Rate(rate::Args),
 }
 
 fn main() -> Result<()> {
     match Command::parse() {
+        Command::NnueEval(args) => nnue_eval::run(args),
         Command::Rate(args) => rate::run(args),
     }
 }

@@ -1,0 +1,41 @@
+//! `nnue-eval`: a net's raw outputs, for comparison with Stockfish's.
+
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use engine_core::{Game, Variant};
+use nets::isa::InstructionSet;
+use nets::nnue::{Network, Output};
+
+const HEADER: &str = "fen,psqt,positional";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A net in one of Stockfish's formats
+    #[arg(long, value_name = "FILE")]
+    eval_file: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let network = Network::load(&args.eval_file)
+        .with_context(|| format!("cannot load {}", args.eval_file.display()))?;
+    let mut evaluator = network.evaluator_for(InstructionSet::best());
+    let mut csv = io::stdout().lock();
+    writeln!(csv, "{HEADER}")?;
+    for (line, number) in io::stdin().lock().lines().zip(1..) {
+        let line = line.with_context(|| format!("line {number}"))?;
+        // Taking the first column lets this command's own output serve as input.
+        let fen = line.split(',').next().unwrap_or_default().trim();
+        if fen.is_empty() || fen == "fen" {
+            continue;
+        }
+        // Chess960 reads both castling notations, and no net looks at castling rights.
+        let game = Game::from_variant_fen(fen, Variant::Chess960)
+            .with_context(|| format!("line {number}"))?;
+        evaluator.reset(game.position());
+        let Output { psqt, positional } = evaluator.output(game.position());
+        writeln!(csv, "{fen},{psqt},{positional}")?;
+    }
+    Ok(())
+}

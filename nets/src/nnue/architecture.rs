@@ -1,0 +1,148 @@
+//! What a kind of network must provide, and the evaluator that is built from it.
+
+use std::sync::Arc;
+
+use engine_core::{Color, Evaluation, Move, Position, Square, StaticEvaluator};
+
+use super::accumulators::Accumulators;
+use super::board::{Board, Man};
+use super::layers::Scratch;
+use super::scale::Scale;
+use super::simd::{self, Line, Simd};
+use super::transformer::Transformer;
+use super::{NnueEvaluator, Output};
+use crate::isa::InstructionSet;
+
+/// How one side sees the board, given where its king stands.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub side: Color,
+    /// Below [`View::IDS`]. A side's views with the same id number their inputs alike.
+    pub id: usize,
+    /// Turns a square into the side's own frame by exclusive or.
+    pub flip: usize,
+    /// The first input of the king's bucket.
+    pub first_input: usize,
+}
+
+impl View {
+    pub const IDS: usize = 64;
+}
+
+/// A kind of network, with its weights. The methods that an evaluation calls must be
+/// `#[inline(always)]`, so that they are compiled for each instruction set.
+pub trait Architecture: Send + Sync + 'static {
+    fn description(&self) -> String;
+
+    fn transformer(&self) -> &Transformer;
+
+    fn scale(&self) -> &Scale;
+
+    fn view(side: Color, king: Square) -> View;
+
+    /// The input that a man on a square turns on, if any.
+    fn input(view: View, man: Man, square: Square) -> Option<usize>;
+
+    /// Runs the later layers on the accumulators of the side to move and of its opponent.
+    fn propagate<S: Simd>(
+        &self,
+        simd: S,
+        accumulators: [&[Line]; 2],
+        position: &Position,
+        scratch: &mut Scratch,
+    ) -> Output;
+}
+
+/// An [`Architecture`] as a trait object.
+pub trait AnyArchitecture: Send + Sync {
+    fn description(&self) -> String;
+
+    fn evaluator(self: Arc<Self>, instructions: InstructionSet) -> Box<dyn NnueEvaluator>;
+}
+
+impl<A: Architecture> AnyArchitecture for A {
+    fn description(&self) -> String {
+        Architecture::description(self)
+    }
+
+    fn evaluator(self: Arc<Self>, instructions: InstructionSet) -> Box<dyn NnueEvaluator> {
+        let chosen = match instructions {
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => simd::Avx2::new().map(|simd| boxed(&self, simd)),
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => simd::Avx512::<false>::new().map(|simd| boxed(&self, simd)),
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512Vnni => {
+                simd::Avx512::<true>::new().map(|simd| boxed(&self, simd))
+            }
+            _ => None,
+        };
+        chosen.unwrap_or_else(|| boxed(&self, simd::Portable))
+    }
+}
+
+fn boxed<A: Architecture, S: Simd>(net: &Arc<A>, simd: S) -> Box<dyn NnueEvaluator> {
+    Box::new(Evaluator {
+        net: Arc::clone(net),
+        simd,
+        accumulators: Accumulators::new(net.transformer()),
+        scratch: Scratch::new(net.transformer().width()),
+    })
+}
+
+struct Evaluator<A, S> {
+    net: Arc<A>,
+    simd: S,
+    accumulators: Accumulators,
+    scratch: Scratch,
+}
+
+impl<A: Architecture, S: Simd> Evaluator<A, S> {
+    #[inline(always)]
+    fn evaluate(&mut self, position: &Position) -> Output {
+        let (net, simd) = (&*self.net, self.simd);
+        let accumulators = self.accumulators.at(net, simd, position);
+        net.propagate(simd, accumulators, position, &mut self.scratch)
+    }
+}
+
+impl<A: Architecture, S: Simd> NnueEvaluator for Evaluator<A, S> {
+    fn output(&mut self, position: &Position) -> Output {
+        self.simd.enable(
+            #[inline(always)]
+            || self.evaluate(position),
+        )
+    }
+}
+
+impl<A: Architecture, S: Simd> StaticEvaluator for Evaluator<A, S> {
+    fn fork(&self) -> Box<dyn StaticEvaluator> {
+        boxed(&self.net, self.simd)
+    }
+
+    fn score(&mut self, position: &Position) -> Evaluation {
+        self.simd.enable(
+            #[inline(always)]
+            || {
+                let output = self.evaluate(position);
+                self.net.scale().normalise(output, position)
+            },
+        )
+    }
+
+    fn reset(&mut self, root: &Position) {
+        self.accumulators.reset(Board::of(root));
+    }
+
+    fn push(&mut self, _before: &Position, played: Move, after: &Position) {
+        if played == Move::NULL {
+            self.accumulators.pass();
+        } else {
+            self.accumulators.push(Board::of(after));
+        }
+    }
+
+    fn pop(&mut self) {
+        self.accumulators.pop();
+    }
+}

@@ -1,0 +1,129 @@
+//! The operations in AVX-512, with or without VNNI. A line is one register.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use bytemuck::cast;
+
+use super::{LANES, Line, QUADS, Simd};
+use crate::isa::InstructionSet;
+
+#[derive(Clone, Copy)]
+pub struct Avx512<const VNNI: bool>(());
+
+impl<const VNNI: bool> Avx512<VNNI> {
+    pub fn new() -> Option<Self> {
+        let level = match VNNI {
+            true => InstructionSet::Avx512Vnni,
+            false => InstructionSet::Avx512,
+        };
+        level.is_available().then_some(Self(()))
+    }
+}
+
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
+fn without_vnni<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vnni,bmi1,bmi2,popcnt")]
+fn with_vnni<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+/// Operations that are one instruction.
+macro_rules! lanewise {
+    ($($name:ident: $intrinsic:ident),+) => {$(
+        #[inline(always)]
+        fn $name(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+            // SAFETY: `self` proves that the processor has the instructions.
+            unsafe { $intrinsic(a, b) }
+        }
+    )+};
+}
+
+// SAFETY: `find_nonzero_quads` counts only the indices that it compressed, which are those of
+// the line that it has just read.
+unsafe impl<const VNNI: bool> Simd for Avx512<VNNI> {
+    type Vector = __m512i;
+    const HOLDS_16_LINES: bool = true;
+
+    lanewise!(
+        add16: _mm512_add_epi16, sub16: _mm512_sub_epi16,
+        add32: _mm512_add_epi32, sub32: _mm512_sub_epi32,
+        pack: _mm512_packus_epi16
+    );
+
+    #[inline(always)]
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe {
+            match VNNI {
+                true => with_vnni(work),
+                false => without_vnni(work),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load(self, line: &Line) -> Self::Vector {
+        // SAFETY: both types are 64 bytes, and any bits are valid in either.
+        unsafe { transmute(*line) }
+    }
+
+    #[inline(always)]
+    fn store(self, vector: Self::Vector) -> Line {
+        // SAFETY: both types are 64 bytes, and any bits are valid in either.
+        unsafe { transmute(vector) }
+    }
+
+    #[inline(always)]
+    fn widen(self, bytes: &[i8; LANES]) -> Self::Vector {
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe { _mm512_cvtepi8_epi16(cast(*bytes)) }
+    }
+
+    #[inline(always)]
+    fn clip16(self, a: Self::Vector, ceiling: i16) -> Self::Vector {
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe { _mm512_max_epi16(_mm512_min_epi16(a, _mm512_set1_epi16(ceiling)), self.zero()) }
+    }
+
+    #[inline(always)]
+    fn shifted_product16(self, a: Self::Vector, b: Self::Vector, shift: i32) -> Self::Vector {
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe { _mm512_srl_epi16(_mm512_mullo_epi16(a, b), _mm_cvtsi32_si128(shift)) }
+    }
+
+    #[inline(always)]
+    fn add_quad_products(self, sums: Self::Vector, quad: u32, weights: &Line) -> Self::Vector {
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe {
+            let (inputs, weights) = (_mm512_set1_epi32(quad.cast_signed()), self.load(weights));
+            if VNNI {
+                return _mm512_dpbusd_epi32(sums, inputs, weights);
+            }
+            let pairs = _mm512_maddubs_epi16(inputs, weights);
+            _mm512_add_epi32(sums, _mm512_madd_epi16(pairs, _mm512_set1_epi16(1)))
+        }
+    }
+
+    #[inline(always)]
+    fn find_nonzero_quads(self, inputs: &[Line], indices: &mut [u32]) -> usize {
+        let indices = indices[..inputs.len() * QUADS].as_mut_ptr();
+        let mut numbers = self.load(&cast(std::array::from_fn::<_, QUADS, _>(|at| at as u32)));
+        let mut found = 0;
+        for line in inputs {
+            // SAFETY: `self` proves that the processor has the instructions. `found` is at most
+            // the quads of the earlier lines, so there is room for this line's.
+            unsafe {
+                let nonzero = _mm512_test_epi32_mask(self.load(line), self.load(line));
+                let chosen = _mm512_mask_compress_epi32(numbers, nonzero, numbers);
+                _mm512_storeu_si512(indices.add(found).cast(), chosen);
+                found += nonzero.count_ones() as usize;
+                numbers = _mm512_add_epi32(numbers, _mm512_set1_epi32(QUADS as i32));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,83 @@
+//! The vector operations that the networks need, on one cache line at a time.
+//!
+//! [`Portable`] defines what each does. The others must give the same bits.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod portable;
+
+use bytemuck::{Pod, Zeroable};
+
+pub use portable::Portable;
+#[cfg(target_arch = "x86_64")]
+pub use {avx2::Avx2, avx512::Avx512};
+
+/// 16-bit numbers in a line.
+pub const LANES: usize = 32;
+/// 32-bit numbers, or groups of four bytes, in a line.
+pub const QUADS: usize = 16;
+
+/// An aligned cache line of 8, 16 or 32-bit numbers.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Line([i16; LANES]);
+
+impl Line {
+    pub const ZERO: Self = Self([0; LANES]);
+}
+
+/// Which lane of the two lines given to [`Simd::pack`] becomes byte `place % 64`. Weights are laid
+/// out in this order when they are loaded, so that nothing is shuffled later.
+pub const fn packed_lane(place: usize) -> usize {
+    place / 8 % 2 * LANES + place / 16 % 4 * 8 + place % 8
+}
+
+/// Proof that the processor has an instruction set, and the operations written in it. Sums wrap.
+///
+/// They are fast only when inlined into [`Simd::enable`], so whatever lies between must be
+/// `#[inline(always)]`. Closures given to iterator adapters may not be.
+///
+/// # Safety
+///
+/// `find_nonzero_quads` must list only indices of quads in `inputs`.
+pub unsafe trait Simd: Copy + Send + Sync + 'static {
+    /// A line in registers.
+    type Vector: Copy;
+    /// Whether the registers hold sixteen lines, and not only four.
+    const HOLDS_16_LINES: bool = false;
+
+    /// Runs `work`, compiled for this instruction set.
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R;
+
+    fn load(self, line: &Line) -> Self::Vector;
+    fn store(self, vector: Self::Vector) -> Line;
+    /// Loads bytes as 16-bit numbers.
+    fn widen(self, bytes: &[i8; LANES]) -> Self::Vector;
+
+    fn add16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sub16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn add32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sub32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// Limits each lane to the range from zero to `ceiling`.
+    fn clip16(self, a: Self::Vector, ceiling: i16) -> Self::Vector;
+    /// `a * b >> shift`, for lanes from 0 to 255.
+    fn shifted_product16(self, a: Self::Vector, b: Self::Vector, shift: i32) -> Self::Vector;
+    /// Narrows lanes from 0 to 255 to bytes, taking eight from each line in turn.
+    fn pack(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// Adds to each 32-bit sum the dot product of its four signed weights with the bytes of
+    /// `quad`, which are at most 127.
+    fn add_quad_products(self, sums: Self::Vector, quad: u32, weights: &Line) -> Self::Vector;
+
+    /// Writes the indices of the quads that are not zero, and returns how many there are.
+    /// `indices` must have room for every quad.
+    fn find_nonzero_quads(self, inputs: &[Line], indices: &mut [u32]) -> usize;
+
+    #[inline(always)]
+    fn zero(self) -> Self::Vector {
+        self.load(&Line::ZERO)
+    }
+}

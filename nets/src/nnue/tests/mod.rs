@@ -1,0 +1,4 @@
+mod golden;
+mod incremental;
+mod reference;
+mod refusals;

@@ -1,0 +1,124 @@
+//! Stockfish 18's threat inputs: one for each man that attacks or defends another.
+
+use arrayvec::ArrayVec;
+use engine_core::shakmaty::attacks;
+use engine_core::{Bitboard, Color, Role, Square};
+
+use super::architecture::View;
+use super::board::Board;
+
+/// Room for 32 men that each meet eight others.
+pub type ThreatList = ArrayVec<u32, 256>;
+
+/// A side's six kinds of man, then its opponent's.
+const MEN: usize = 12;
+
+/// Numbers the inputs: by attacker, then target, then the attacker's square, then the target's.
+pub struct ThreatIndex {
+    /// The first input of each attacker and target that the net knows.
+    first: [[Option<u32>; MEN]; MEN],
+    /// For each attacker and square, the attacks from all lower squares of an empty board, and
+    /// those from this one.
+    origins: Box<[[(u32, Bitboard); 64]; MEN]>,
+}
+
+/// The net leaves out most threats that another one implies.
+fn is_input(attacker: Role, target: Role) -> bool {
+    match attacker {
+        Role::Pawn => matches!(target, Role::Pawn | Role::Knight | Role::Rook),
+        Role::Knight | Role::Queen => true,
+        Role::Bishop | Role::Rook => target != Role::Queen,
+        Role::King => target < Role::Queen,
+    }
+}
+
+impl ThreatIndex {
+    pub fn new() -> Self {
+        let mut index = Self {
+            first: [[None; MEN]; MEN],
+            origins: Box::new([[(0, Bitboard::EMPTY); 64]; MEN]),
+        };
+        let mut next_input = 0;
+        for attacker in 0..MEN {
+            let piece = Role::ALL[attacker % 6].of(Color::from_white(attacker < 6));
+            let mut routes = 0;
+            for from in Square::ALL {
+                if piece.role != Role::Pawn || !Bitboard::BACKRANKS.contains(from) {
+                    let reach = attacks::attacks(from, piece, Bitboard::EMPTY);
+                    index.origins[attacker][from as usize] = (routes, reach);
+                    routes += reach.count() as u32;
+                }
+            }
+            for target in (0..MEN).filter(|target| is_input(piece.role, Role::ALL[target % 6])) {
+                index.first[attacker][target] = Some(next_input);
+                next_input += routes;
+            }
+        }
+        index
+    }
+
+    /// Lists, for each board, the inputs that are on in it and may be off in the other.
+    #[inline(always)]
+    pub fn find_changes(&self, view: View, boards: [&Board; 2], lists: &mut [ThreatList; 2]) {
+        let [old, new] = boards;
+        let changed = old.differences(new);
+        for (board, list) in boards.into_iter().zip(&mut *lists) {
+            for from in changed & board.occupied() {
+                self.list(view, board, from, targets(board, from), list);
+            }
+        }
+        // A man that stayed gains or loses a target only if it attacked a square that changed.
+        for from in attackers(old, changed) & !changed {
+            let (before, after) = (targets(old, from), targets(new, from));
+            self.list(view, old, from, before & (changed | !after), &mut lists[0]);
+            self.list(view, new, from, after & (changed | !before), &mut lists[1]);
+        }
+    }
+
+    #[inline(always)]
+    fn list(&self, view: View, board: &Board, from: Square, hit: Bitboard, list: &mut ThreatList) {
+        // These inputs keep the king on the queenside, where those for the men keep it opposite.
+        let flip = view.flip ^ 7;
+        let number = |square| {
+            let man = board.man_at(square);
+            man.kind() + 6 * man.enmity(view.side)
+        };
+        let (attacker, origin) = (number(from), from as usize ^ flip);
+        let (earlier_routes, reach) = self.origins[attacker][origin & 63];
+        for to in hit {
+            let (target, end) = (number(to), to as usize ^ flip);
+            // Like men attack each other, pawns of one side aside, and only one of the pair counts.
+            let mutual = attacker % 6 == target % 6 && (attacker % 6 != 0 || attacker != target);
+            if let Some(first) = self.first[attacker][target]
+                && !(mutual && origin < end)
+            {
+                list.push(first + earlier_routes + (reach.0 & ((1 << end) - 1)).count_ones());
+            }
+        }
+    }
+}
+
+/// The men of either side that the man on `from` attacks.
+#[inline(always)]
+fn targets(board: &Board, from: Square) -> Bitboard {
+    let man = board.man_at(from);
+    let piece = Role::ALL[man.kind()].of(man.color());
+    attacks::attacks(from, piece, board.occupied()) & board.occupied()
+}
+
+/// The men of either side that attack any of `squares`.
+#[inline(always)]
+fn attackers(board: &Board, squares: Bitboard) -> Bitboard {
+    let (occupied, queens) = (board.occupied(), board.by_role(Role::Queen));
+    let pawns = |color| board.by_role(Role::Pawn) & board.by_color(color);
+    let mut found = Bitboard::EMPTY;
+    for square in squares {
+        found |= attacks::pawn_attacks(Color::White, square) & pawns(Color::Black)
+            | attacks::pawn_attacks(Color::Black, square) & pawns(Color::White)
+            | attacks::knight_attacks(square) & board.by_role(Role::Knight)
+            | attacks::king_attacks(square) & board.by_role(Role::King)
+            | attacks::bishop_attacks(square, occupied) & (board.by_role(Role::Bishop) | queens)
+            | attacks::rook_attacks(square, occupied) & (board.by_role(Role::Rook) | queens);
+    }
+    found
+}
