@@ -1,1 +1,28 @@
-//! The alpha-beta search of the Tribune chess engine (internal).
+//! The alpha-beta search of the Tribune chess engine.
+//!
+//! One principal variation search serves both the root ([`Worker::search_root`]) and the
+//! zero-window checks behind vetoes ([`Worker::check`]). The crate starts no threads and reads no
+//! clock: a [`Host`] grants it nodes.
+//!
+//! This crate is **internal**: it changes without notice. Programs use `tribune-hybrid`.
+
+mod correction;
+mod host;
+mod isa;
+mod ordering;
+mod params;
+mod rules;
+mod search;
+mod table;
+#[cfg(test)]
+mod tests;
+mod time;
+mod vote;
+mod worker;
+
+pub use host::{Effort, Host, Iteration, Line};
+pub use params::Params;
+pub use table::{Table, TableError};
+pub use time::TimeManager;
+pub use vote::vote;
+pub use worker::{Bound, Context, MAX_DEPTH, RootJob, Worker};

@@ -41,7 +41,7 @@ impl KeyHistory {
 
     /// Whether a search scores `position`, the last one pushed, as a draw: by material, by fifty
     /// moves, as a threefold repetition, or as a repetition of a position after the root.
-    #[inline]
+    #[inline(always)]
     pub fn is_draw(&self, position: &Position) -> bool {
         if position.halfmoves() >= 100 {
             return !(position.is_check() && position.move_list().is_empty());
@@ -57,6 +57,34 @@ impl KeyHistory {
     #[inline]
     pub fn is_repeated(&self, position: &Position) -> bool {
         self.earlier_occurrences(position).next().is_some()
+    }
+
+    /// Whether the side to move in `position`, the last one pushed, has a move that `is_draw`
+    /// would score as a repetition.
+    #[inline(always)]
+    pub fn can_repeat(&self, position: &Position) -> bool {
+        let reach = position.reversible_plies();
+        if reach < 3 {
+            return false;
+        }
+        let last = self.keys.len().saturating_sub(1);
+        let first = last.saturating_sub(reach);
+        let change = |index: usize| Position::move_key(self.keys[index - 1], self.keys[index]);
+        // The opponent's moves since the earlier position must cancel out, which is rare.
+        let mut displaced = 0;
+        let mut index = last;
+        while index > first {
+            displaced ^= change(index);
+            let target = index - 1;
+            if displaced == 0
+                && (target > self.root || self.keys[first..target].contains(&self.keys[target]))
+                && position.can_reach(self.keys[target])
+            {
+                return true;
+            }
+            index = index.saturating_sub(2);
+        }
+        false
     }
 
     #[inline]

@@ -8,6 +8,7 @@ mod exchange;
 mod movegen;
 mod notation;
 mod play;
+mod retrace;
 mod zobrist;
 
 use shakmaty::{Bitboard, Color, Piece, Role, Square, attacks};

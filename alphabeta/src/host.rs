@@ -1,0 +1,135 @@
+//! What a search asks of its caller, and what it tells it.
+
+use engine_core::{Move, Value};
+
+/// Work done since the previous poll.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// Moves played.
+    pub nodes: u64,
+    /// Positions found in the endgame tables.
+    pub tablebase_hits: u64,
+}
+
+/// The caller of a search.
+pub trait Host {
+    /// Called on entry, whenever the nodes that it granted are used, and once on leaving, so that
+    /// all effort is reported.
+    ///
+    /// Returns the nodes until the next poll, or `None` to abort. It may run other work, including
+    /// another [`Worker`](crate::Worker).
+    fn poll(&mut self, effort: Effort) -> Option<u64>;
+
+    /// Called by a root search after each finished depth. With one line it is also called
+    /// mid-depth, when a different move proves better or fails high. `false` ends the search.
+    fn report(&mut self, _iteration: &Iteration) -> bool {
+        true
+    }
+}
+
+/// A root move with its score.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// The score for the side to move at the root.
+    pub value: Value,
+    /// Whether the move failed high, so that it may be worth more.
+    pub is_lower_bound: bool,
+    /// The principal variation. Never empty; for an exact mate it ends in the mate.
+    pub moves: Vec<Move>,
+}
+
+/// What a root search knows at one moment. No score in it comes from an unfinished move.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Iteration {
+    /// The nominal depth in plies.
+    pub depth: u32,
+    /// The longest principal line of this depth.
+    pub selective_depth: u32,
+    /// Whether every move has been searched at this depth.
+    pub complete: bool,
+    /// As many as were asked for, or as there are moves, best first.
+    pub lines: Vec<Line>,
+    /// The part of all nodes so far that lay under the best move.
+    pub best_move_node_share: f32,
+}
+
+/// Counts nodes against the host's grants.
+pub(crate) struct Meter<'a> {
+    host: &'a mut dyn Host,
+    nodes: u64,
+    reported: u64,
+    next_poll: u64,
+    tablebase_hits: u64,
+    aborted: bool,
+}
+
+impl<'a> Meter<'a> {
+    pub fn start(host: &'a mut dyn Host) -> Self {
+        let mut meter = Self {
+            host,
+            nodes: 0,
+            reported: 0,
+            next_poll: 0,
+            tablebase_hits: 0,
+            aborted: false,
+        };
+        meter.poll();
+        meter
+    }
+
+    /// Pays for one node, or returns `false` once the search is aborted.
+    #[inline(always)]
+    pub fn take_node(&mut self) -> bool {
+        if self.nodes >= self.next_poll && !self.renew() {
+            return false;
+        }
+        self.nodes += 1;
+        true
+    }
+
+    #[cold]
+    fn renew(&mut self) -> bool {
+        if !self.aborted {
+            self.poll();
+        }
+        !self.aborted
+    }
+
+    pub fn poll(&mut self) {
+        let effort = Effort {
+            nodes: self.nodes - self.reported,
+            tablebase_hits: std::mem::take(&mut self.tablebase_hits),
+        };
+        self.reported = self.nodes;
+        match self.host.poll(effort) {
+            Some(grant) => self.next_poll = self.nodes.saturating_add(grant.max(1)),
+            None => self.abort(),
+        }
+    }
+
+    pub fn report(&mut self, iteration: &Iteration) {
+        if !self.host.report(iteration) {
+            self.abort();
+        }
+    }
+
+    fn abort(&mut self) {
+        self.aborted = true;
+        self.next_poll = 0;
+    }
+
+    #[inline(always)]
+    pub fn is_aborted(&self) -> bool {
+        self.aborted
+    }
+
+    #[inline(always)]
+    pub fn nodes(&self) -> u64 {
+        self.nodes
+    }
+
+    #[inline(always)]
+    pub fn count_tablebase_hit(&mut self) {
+        self.tablebase_hits += 1;
+    }
+}

@@ -1,0 +1,120 @@
+//! The search, compiled once for each instruction set.
+//!
+//! Only the recursive entry points are real functions. All that they call is inlined into them,
+//! and so gets their instructions.
+
+use engine_core::{Position, Value};
+
+use crate::search::{Request, Search};
+
+/// Proof that the processor has an instruction set.
+pub(crate) trait Isa: Copy {
+    fn pvs<const PV: bool>(
+        search: &mut Search<'_, Self>,
+        position: &Position,
+        request: Request,
+    ) -> Value;
+
+    fn quiesce<const PV: bool>(
+        search: &mut Search<'_, Self>,
+        position: &Position,
+        ply: usize,
+        alpha: Value,
+        beta: Value,
+    ) -> Value;
+}
+
+/// What every processor of the target has.
+#[derive(Clone, Copy)]
+pub(crate) struct Baseline;
+
+impl Isa for Baseline {
+    #[inline(never)]
+    fn pvs<const PV: bool>(
+        search: &mut Search<'_, Self>,
+        position: &Position,
+        request: Request,
+    ) -> Value {
+        search.pvs_body::<PV>(position, request)
+    }
+
+    #[inline(never)]
+    fn quiesce<const PV: bool>(
+        search: &mut Search<'_, Self>,
+        position: &Position,
+        ply: usize,
+        alpha: Value,
+        beta: Value,
+    ) -> Value {
+        search.quiesce_body::<PV>(position, ply, alpha, beta)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use x86::Avx2;
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::{Isa, Position, Request, Search, Value};
+
+    /// AVX2 with POPCNT, LZCNT and BMI. Only `detect` makes one.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Avx2(());
+
+    impl Avx2 {
+        pub fn detect() -> Option<Self> {
+            let present = is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("popcnt")
+                && is_x86_feature_detected!("lzcnt")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2");
+            present.then_some(Self(()))
+        }
+    }
+
+    impl Isa for Avx2 {
+        #[inline(always)]
+        fn pvs<const PV: bool>(
+            search: &mut Search<'_, Self>,
+            position: &Position,
+            request: Request,
+        ) -> Value {
+            // SAFETY: `search` holds an `Avx2`, so the features were detected.
+            unsafe { pvs::<PV>(search, position, request) }
+        }
+
+        #[inline(always)]
+        fn quiesce<const PV: bool>(
+            search: &mut Search<'_, Self>,
+            position: &Position,
+            ply: usize,
+            alpha: Value,
+            beta: Value,
+        ) -> Value {
+            // SAFETY: `search` holds an `Avx2`, so the features were detected.
+            unsafe { quiesce::<PV>(search, position, ply, alpha, beta) }
+        }
+    }
+
+    #[inline(never)]
+    #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
+    fn pvs<const PV: bool>(
+        search: &mut Search<'_, Avx2>,
+        position: &Position,
+        request: Request,
+    ) -> Value {
+        search.pvs_body::<PV>(position, request)
+    }
+
+    #[inline(never)]
+    #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
+    fn quiesce<const PV: bool>(
+        search: &mut Search<'_, Avx2>,
+        position: &Position,
+        ply: usize,
+        alpha: Value,
+        beta: Value,
+    ) -> Value {
+        search.quiesce_body::<PV>(position, ply, alpha, beta)
+    }
+}

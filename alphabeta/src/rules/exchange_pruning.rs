@@ -1,0 +1,24 @@
+//! SEE pruning: a move that loses more material than the remaining depth could justify is skipped.
+
+use crate::isa::Isa;
+use crate::search::{Candidate, Node, Search};
+
+impl<I: Isa> Search<'_, I> {
+    /// `depth` is the move's prospective depth.
+    #[inline(always)]
+    pub fn exchange_pruning(&self, node: &Node, candidate: &Candidate, depth: i32) -> bool {
+        let params = self.params;
+        let allowed_loss = if candidate.is_noisy {
+            let credit = candidate.history * params.exchange_history_weight / 1024;
+            (params.exchange_noisy_loss * node.depth + credit).max(0)
+        } else if candidate.is_direct_check {
+            params.exchange_noisy_loss * node.depth
+        } else {
+            params.exchange_quiet_loss * depth * depth
+        };
+        node.depth <= params.exchange_depth
+            && !node
+                .position
+                .exchange_at_least(candidate.played, -allowed_loss)
+    }
+}

@@ -1,0 +1,12 @@
+//! History pruning: near the leaves, a quiet move with a very bad record is skipped.
+
+use crate::isa::Isa;
+use crate::search::{Candidate, Node, Search};
+
+impl<I: Isa> Search<'_, I> {
+    #[inline(always)]
+    pub fn history_pruning(&self, node: &Node, candidate: &Candidate) -> bool {
+        !candidate.is_direct_check
+            && candidate.history < -self.params.history_pruning_slope * node.depth
+    }
+}

@@ -1,0 +1,27 @@
+//! Razoring: a shallow node far below alpha is left to quiescence.
+
+use engine_core::value::{self, Value};
+
+use crate::isa::Isa;
+use crate::search::{Node, Search};
+
+impl<I: Isa> Search<'_, I> {
+    #[inline(always)]
+    pub fn razoring(&mut self, node: &Node) -> Option<Value> {
+        let params = self.params;
+        let margin = params.razoring_margin + params.razoring_slope * node.depth * node.depth;
+        if node.depth > params.razoring_depth
+            || node.estimate + margin > node.alpha
+            || value::is_decisive(node.alpha)
+        {
+            return None;
+        }
+        Some(I::quiesce::<false>(
+            self,
+            node.position,
+            node.ply,
+            node.alpha,
+            node.beta,
+        ))
+    }
+}

@@ -1,0 +1,18 @@
+//! Upcoming repetition: a side that can repeat a position has at least a draw, seen a ply early.
+
+use engine_core::value::{DRAW, Value};
+
+use crate::isa::Isa;
+use crate::search::{Node, Search};
+
+impl<I: Isa> Search<'_, I> {
+    #[inline(always)]
+    pub fn upcoming_repetition(&self, node: &mut Node) -> Option<Value> {
+        if node.alpha >= DRAW || node.is_singular_search() || !self.keys.can_repeat(node.position) {
+            return None;
+        }
+        // A window that ends just under the draw lets the repeating move into the variation.
+        node.alpha = DRAW - 1;
+        (node.beta <= DRAW).then_some(DRAW)
+    }
+}

@@ -1,0 +1,135 @@
+//! Quiescence: captures and check evasions until the static score can be trusted.
+
+use engine_core::value::{self, DRAW, INFINITE, Value};
+use engine_core::{Move, Position, Role};
+
+use super::{Node, Request, Search, is_loss, temper};
+use crate::isa::Isa;
+use crate::ordering::{Hints, Picker};
+use crate::table::Kind;
+
+impl<I: Isa> Search<'_, I> {
+    /// Called only through [`Isa::quiesce`].
+    #[inline(always)]
+    pub fn quiesce_body<const PV: bool>(
+        &mut self,
+        position: &Position,
+        ply: usize,
+        alpha: Value,
+        beta: Value,
+    ) -> Value {
+        let mut node = Node::new(position, Request::full_window(ply, 0, alpha, beta), PV);
+        if let Some(value) = self.enter(&mut node) {
+            return value;
+        }
+        self.probe_table(&mut node);
+        node.was_pv = node.entry.was_pv;
+        if !PV && node.entry.settles(beta) {
+            return node.entry.value;
+        }
+
+        let mut best_value = -INFINITE;
+        if !node.in_check {
+            self.evaluate(&mut node);
+            best_value = node.estimate;
+            if best_value >= beta {
+                let value = temper(best_value, beta, self.params.quiescence_kept_excess);
+                if node.entry.evaluation.is_none() {
+                    self.store(&node, -1, Kind::Lower, value, Move::NULL);
+                }
+                return value;
+            }
+            node.alpha = node.alpha.max(best_value);
+        }
+        node.adopt_hash_move();
+        self.quiesce_moves::<PV>(&mut node, best_value)
+    }
+
+    #[inline(always)]
+    fn quiesce_moves<const PV: bool>(&mut self, node: &mut Node, mut best_value: Value) -> Value {
+        let (position, ply) = (node.position, node.ply);
+        let hints = self.hints(node);
+        let mut picker = Picker::noisy_moves(node.hash_move);
+        picker.set_wants_quiets(node.in_check);
+        let mut best = Move::NULL;
+        let mut count = 0;
+        while let Some(played) = picker.next(&hints, self.histories, self.params) {
+            count += 1;
+            if !is_loss(best_value)
+                && self.prune_capture(node, &hints, played, count, &mut best_value)
+            {
+                continue;
+            }
+            if !self.meter.take_node() {
+                return DRAW;
+            }
+            let mut child = *position;
+            child.play(played);
+            self.descend(position, ply, played, &child);
+            let value = -I::quiesce::<PV>(self, &child, ply + 1, -node.beta, -node.alpha);
+            self.ascend();
+            if self.is_aborted() {
+                return DRAW;
+            }
+            best_value = best_value.max(value);
+            if value > node.alpha {
+                (best, node.alpha) = (played, value);
+                if PV {
+                    self.stack.extend_variation(ply, played);
+                }
+                if value >= node.beta {
+                    break;
+                }
+            }
+            if !is_loss(best_value) {
+                picker.set_wants_quiets(false);
+            }
+        }
+
+        if node.in_check && count == 0 {
+            return value::mated_in(ply);
+        }
+        let mut kind = Kind::Upper;
+        if best_value >= node.beta {
+            best_value = temper(best_value, node.beta, self.params.quiescence_kept_excess);
+            kind = Kind::Lower;
+        }
+        self.store(node, 0, kind, best_value, best);
+        best_value
+    }
+
+    /// Whether a move is too late, too small or too costly to matter. What it might have been worth
+    /// goes into `best_value`, which must stay an upper bound.
+    #[inline(always)]
+    fn prune_capture(
+        &self,
+        node: &Node,
+        hints: &Hints,
+        played: Move,
+        count: i32,
+        best_value: &mut Value,
+    ) -> bool {
+        let (position, params) = (node.position, self.params);
+        let role = position.role_at(played.from()).unwrap_or(Role::Pawn);
+        let previous = self.stack.before(node.ply, 1).played;
+        let is_forcing = hints.checks.is_direct(role, played)
+            || played.promotion().is_some()
+            || previous != Move::NULL && previous.to() == played.to();
+        let mut least_gain = -params.quiescence_exchange_loss;
+        if !is_forcing && !node.in_check {
+            if count > params.quiescence_move_limit {
+                return true;
+            }
+            let hope = node.static_value + params.quiescence_futility_margin;
+            let best_case = hope + self.victim_value(position, played);
+            if best_case <= node.alpha {
+                *best_value = best_case.min(value::MAX_EVALUATION).max(*best_value);
+                return true;
+            }
+            if hope <= node.alpha {
+                least_gain = 1;
+            }
+        }
+        !position.exchange_at_least(played, least_gain)
+    }
+}

@@ -1,0 +1,187 @@
+//! One search stack, with the histories that it keeps between searches.
+
+use engine_core::tablebase::Tablebases;
+use engine_core::{Game, KeyHistory, Move, Position, StaticEvaluator, Value};
+
+use crate::correction::Corrections;
+use crate::host::Meter;
+use crate::isa::{Baseline, Isa};
+use crate::ordering::Histories;
+use crate::search::{LOOKBACK, Search, Stack};
+use crate::{Host, Params, Table};
+
+/// The greatest nominal depth.
+pub const MAX_DEPTH: u32 = 240;
+
+/// What searches share.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The hash table.
+    pub table: &'a Table,
+    /// The search's constants.
+    pub params: &'a Params,
+    /// The endgame tables to probe below the root.
+    pub tablebases: Option<&'a Tablebases>,
+}
+
+/// A root search to run.
+#[derive(Clone, Copy, Debug)]
+pub struct RootJob<'a> {
+    /// The game, whose current position is the root.
+    pub game: &'a Game,
+    /// The moves to choose from. With no legal one, nothing is reported.
+    pub moves: &'a [Move],
+    /// How many of the best moves get an exact score.
+    pub multi_pv: usize,
+    /// 0 for the main thread. The others vary their windows.
+    pub thread_index: usize,
+    /// The last depth to search.
+    pub max_depth: u32,
+    /// Also looks, without pruning, for the shortest mate in at most this many moves.
+    pub mate: Option<u32>,
+}
+
+/// The result of a check, for the side that moves. Mates count from the position before the move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    /// The move reached the bar.
+    AtLeast(Value),
+    /// The move fell short of the bar.
+    AtMost(Value),
+}
+
+/// Runs root searches and checks, one at a time.
+pub struct Worker {
+    evaluator: Box<dyn StaticEvaluator>,
+    histories: Box<Histories>,
+    corrections: Box<Corrections>,
+    stack: Box<Stack>,
+    keys: KeyHistory,
+    /// The end of the line that was last set, if it was legal.
+    position: Option<Position>,
+    #[cfg(target_arch = "x86_64")]
+    avx2: Option<crate::isa::Avx2>,
+}
+
+/// Evaluates `$body` with `$search` compiled for the best instruction set, then settles with the host.
+macro_rules! with_search {
+    ($worker:ident, $context:ident, $host:ident, |$search:ident| $body:expr) => {
+        'done: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some(avx2) = $worker.avx2 {
+                break 'done $worker.run(avx2, $context, $host, |$search| $body);
+            }
+            break 'done $worker.run(Baseline, $context, $host, |$search| $body);
+        }
+    };
+}
+
+impl Worker {
+    /// A worker that has learnt nothing yet.
+    pub fn new(evaluator: Box<dyn StaticEvaluator>) -> Self {
+        Self {
+            evaluator,
+            histories: bytemuck::zeroed_box(),
+            corrections: bytemuck::zeroed_box(),
+            stack: Box::new(Stack::new()),
+            keys: KeyHistory::default(),
+            position: None,
+            #[cfg(target_arch = "x86_64")]
+            avx2: crate::isa::Avx2::detect(),
+        }
+    }
+
+    /// Forgets all that it has learnt, for a new game.
+    pub fn clear(&mut self) {
+        bytemuck::write_zeroes(&mut *self.histories);
+        bytemuck::write_zeroes(&mut *self.corrections);
+        *self.stack = Stack::new();
+    }
+
+    /// Deepens until the last depth or until the host ends it. Results go to [`Host::report`].
+    /// A draw that could be claimed at the root is searched like any other position.
+    pub fn search_root(&mut self, context: Context<'_>, job: &RootJob<'_>, host: &mut dyn Host) {
+        self.set_line(job.game, &[]);
+        with_search!(self, context, host, |search| search.deepen(job));
+    }
+
+    /// Goes to the position after `line` from the game's current position, which stays the root
+    /// for the repetition rule.
+    pub fn set_line(&mut self, game: &Game, line: &[Move]) {
+        self.keys = KeyHistory::new(game);
+        self.stack.reset();
+        self.position = None;
+        let mut note = |plies_back: usize, before: &Position, played: Move| {
+            if plies_back <= LOOKBACK {
+                let frame = self.stack.at(plies_back.wrapping_neg());
+                frame.played = played;
+                frame.row = Histories::continuation_index(before, played) as u16;
+            }
+        };
+        let past = game.positions().iter().zip(game.moves()).rev();
+        for (index, (before, &played)) in past.take(LOOKBACK).enumerate() {
+            note(line.len() + index + 1, before, played);
+        }
+        let mut position = *game.position();
+        for (index, &played) in line.iter().enumerate() {
+            if !position.is_legal(played) {
+                return;
+            }
+            note(line.len() - index, &position, played);
+            position.play(played);
+            self.keys.push(&position);
+        }
+        self.evaluator.reset(&position);
+        self.position = Some(position);
+    }
+
+    /// Whether `played`, from the end of the set line, scores at least `bar`, by one zero-window
+    /// search. `depth` counts the move itself.
+    ///
+    /// `None` if the host aborted it, or if the move or the line is illegal.
+    pub fn check(
+        &mut self,
+        context: Context<'_>,
+        played: Move,
+        depth: u32,
+        bar: Value,
+        host: &mut dyn Host,
+    ) -> Option<Bound> {
+        let position = self.position?;
+        with_search!(self, context, host, |search| search
+            .check(&position, played, depth, bar))
+    }
+
+    #[cfg(test)]
+    pub(crate) fn use_baseline(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        self.avx2.take();
+    }
+
+    fn run<I: Isa, T>(
+        &mut self,
+        isa: I,
+        context: Context<'_>,
+        host: &mut dyn Host,
+        work: impl FnOnce(&mut Search<'_, I>) -> T,
+    ) -> T {
+        let mut search = Search {
+            _isa: isa,
+            table: context.table,
+            params: context.params,
+            tablebases: context.tablebases,
+            evaluator: &mut *self.evaluator,
+            histories: &mut self.histories,
+            corrections: &mut self.corrections,
+            stack: &mut self.stack,
+            keys: &mut self.keys,
+            meter: Meter::start(host),
+            root_depth: 0,
+            selective_depth: 0,
+            first_null_ply: 0,
+        };
+        let result = work(&mut search);
+        search.meter.poll();
+        result
+    }
+}
