@@ -1,0 +1,96 @@
+//! `net-eval`: a policy/value net's outputs for positions given as JSON lines.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use engine_core::{EvaluatorSession, Game, Leaf, PolicyValueEvaluator, Prediction, Variant};
+use nets::Device;
+use nets::lc0::Network;
+use serde::{Deserialize, Serialize};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The net, in one of Lc0's formats
+    #[arg(long, value_name = "FILE")]
+    weights: PathBuf,
+    /// auto, cpu, cuda or cuda:N
+    #[arg(long, default_value_t = Device::Cpu)]
+    device: Device,
+}
+
+/// A game to evaluate the last position of.
+#[derive(Deserialize, Serialize)]
+struct Query {
+    fen: String,
+    #[serde(default)]
+    moves: Vec<String>,
+    #[serde(default)]
+    chess960: bool,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    #[serde(flatten)]
+    query: Query,
+    q: f32,
+    d: f32,
+    m: f32,
+    policy: BTreeMap<String, f32>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let network = Network::load(&args.weights, args.device)
+        .with_context(|| format!("cannot load {}", args.weights.display()))?;
+    let mut session = network.session().map_err(|error| anyhow!(error))?;
+    let mut output = io::stdout().lock();
+    for (number, line) in (1..).zip(io::stdin().lock().lines()) {
+        let line = line.with_context(|| format!("line {number}"))?;
+        if !line.trim().is_empty() {
+            let answer =
+                answer(&line, session.as_mut()).with_context(|| format!("line {number}"))?;
+            writeln!(output, "{}", serde_json::to_string(&answer)?)?;
+        }
+    }
+    Ok(())
+}
+
+/// Evaluates one batch.
+pub fn predict(session: &mut dyn EvaluatorSession, leaves: &[Leaf<'_>]) -> Result<Vec<Prediction>> {
+    let predictions = session.submit(leaves).and_then(|()| session.collect());
+    predictions.map_err(|error| anyhow!(error))
+}
+
+/// The probabilities that logits stand for.
+pub fn softmax(logits: &[f32]) -> Vec<f32> {
+    let largest = logits.iter().copied().fold(f32::MIN, f32::max);
+    let weights = logits.iter().map(|logit| (logit - largest).exp());
+    let total: f32 = weights.clone().sum();
+    weights.map(|weight| weight / total).collect()
+}
+
+fn answer(line: &str, session: &mut dyn EvaluatorSession) -> Result<Answer> {
+    let query: Query = serde_json::from_str(line)?;
+    let variant = if query.chess960 {
+        Variant::Chess960
+    } else {
+        Variant::Standard
+    };
+    let mut game = Game::from_variant_fen(&query.fen, variant)?;
+    game.play_uci(&query.moves.join(" "))?;
+    let moves = game.position().move_list();
+    ensure!(!moves.is_empty(), "the position has no legal move");
+    let leaf = Leaf::new(game.positions(), &[], &moves).context("the game has no position")?;
+    let prediction = predict(session, &[leaf])?
+        .pop()
+        .context("the net gave no answer")?;
+    let names = moves.iter().map(|played| played.to_uci(variant));
+    Ok(Answer {
+        query,
+        q: prediction.wdl.q(),
+        d: prediction.wdl.draw,
+        m: prediction.moves_left,
+        policy: names.zip(softmax(&prediction.logits)).collect(),
+    })
+}

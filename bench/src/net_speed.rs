@@ -1,0 +1,155 @@
+//! `net-speed`: evaluations a second, from the positions to their legal moves' scores.
+
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{ValueEnum, value_parser};
+use engine_core::{Game, Leaf, MoveList, PolicyValueEvaluator};
+use nets::Device;
+use nets::isa::InstructionSet;
+use nets::lc0::{Backend, Network};
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+
+use crate::net_eval::{predict, softmax};
+
+/// The fewest different positions that a run goes through.
+const POSITIONS: usize = 256;
+/// The positions of a batch that `--check` compares, since the CPU may be far slower.
+const CHECKED_POSITIONS: usize = 32;
+/// What half precision may change a probability by.
+const CHECK_TOLERANCE: f32 = 0.03;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The net, in one of Lc0's formats
+    #[arg(long, value_name = "FILE")]
+    weights: PathBuf,
+    /// Positions in a batch; several sizes, separated by commas, are timed in turn
+    #[arg(long, value_name = "N", default_value = "32", value_delimiter = ',', value_parser = value_parser!(u16).range(1..=4096))]
+    batch: Vec<u16>,
+    /// Threads, each evaluating its own batches
+    #[arg(long, value_name = "T", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
+    threads: u16,
+    /// How long to time each batch size
+    #[arg(long, default_value = "3", value_parser = parse_seconds)]
+    seconds: Duration,
+    /// auto, cpu, cuda or cuda:N
+    #[arg(long, default_value_t = Device::Cpu)]
+    device: Device,
+    /// Use these CPU kernels instead of the fastest
+    #[arg(long, conflicts_with = "device")]
+    kernels: Option<Kernels>,
+    /// First compare the outputs with the CPU's, and fail if they differ
+    #[arg(long)]
+    check: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kernels {
+    Portable,
+    Avx2,
+    Avx512,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let tuned = |set| Network::load_on(&args.weights, Backend::Tuned(set));
+    let network = match args.kernels {
+        None => Network::load(&args.weights, args.device),
+        Some(Kernels::Portable) => tuned(InstructionSet::Scalar),
+        Some(Kernels::Avx2) => tuned(InstructionSet::Avx2),
+        Some(Kernels::Avx512) => tuned(InstructionSet::Avx512),
+    };
+    let network = network.with_context(|| format!("cannot load {}", args.weights.display()))?;
+    println!("{}", network.description());
+    for batch in args.batch.iter().copied().map(usize::from) {
+        let games = random_games(POSITIONS.next_multiple_of(batch))?;
+        let leaves = games
+            .iter()
+            .filter_map(|(game, moves)| Leaf::new(game.positions(), &[], moves));
+        let leaves: Vec<_> = leaves.collect();
+        println!("batch {batch}, threads {}", args.threads);
+        if args.check {
+            let difference = difference_from_cpu(&network, &args.weights, &leaves[..batch])?;
+            println!("largest difference from the CPU in a probability: {difference:.1e}");
+            ensure!(
+                difference <= CHECK_TOLERANCE,
+                "that is more than {CHECK_TOLERANCE}"
+            );
+        }
+        let rate: f64 = thread::scope(|scope| {
+            let time = || evaluations_a_second(&network, &leaves, batch, args.seconds);
+            let workers: Vec<_> = (0..args.threads).map(|_| scope.spawn(time)).collect();
+            let rates = workers.into_iter().map(|worker| worker.join());
+            rates
+                .map(|rate| rate.map_err(|_| anyhow!("a thread panicked"))?)
+                .sum::<Result<_>>()
+        })?;
+        println!("{rate:.1} evals/s");
+    }
+    Ok(())
+}
+
+/// Unfinished games of 8 to 79 random plies, so that every input has a full history.
+fn random_games(count: usize) -> Result<Vec<(Game, MoveList)>> {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut games = Vec::new();
+    while games.len() < count {
+        let mut game = Game::new();
+        for _ in 0..8 + games.len() * 29 % 72 {
+            if let Some(&played) = game.position().move_list().choose(&mut random) {
+                game.play(played)?;
+            }
+        }
+        let moves = game.position().move_list();
+        if !moves.is_empty() {
+            games.push((game, moves));
+        }
+    }
+    Ok(games)
+}
+
+fn evaluations_a_second(
+    network: &Network,
+    leaves: &[Leaf<'_>],
+    batch: usize,
+    duration: Duration,
+) -> Result<f64> {
+    let mut session = network.session().map_err(|error| anyhow!(error))?;
+    // The first batch pays for faulting in the buffers.
+    predict(session.as_mut(), &leaves[..batch])?;
+    let (start, mut evaluations) = (Instant::now(), 0);
+    for batch in leaves.chunks(batch).cycle() {
+        evaluations += predict(session.as_mut(), batch)?.len();
+        if start.elapsed() >= duration {
+            break;
+        }
+    }
+    Ok(evaluations as f64 / start.elapsed().as_secs_f64())
+}
+
+/// The largest difference in a win, draw, loss or move probability.
+fn difference_from_cpu(network: &Network, weights: &Path, batch: &[Leaf<'_>]) -> Result<f32> {
+    let probabilities = |network: &Network, leaves| -> Result<Vec<f32>> {
+        let mut session = network.session().map_err(|error| anyhow!(error))?;
+        let mut all = Vec::new();
+        for prediction in predict(session.as_mut(), leaves)? {
+            all.extend([prediction.wdl.win, prediction.wdl.draw, prediction.wdl.loss]);
+            all.extend(softmax(&prediction.logits));
+        }
+        Ok(all)
+    };
+    let reference = Network::load(weights, Device::Cpu)?;
+    let expected = probabilities(&reference, &batch[..batch.len().min(CHECKED_POSITIONS)])?;
+    let differences = probabilities(network, batch)?.into_iter().zip(expected);
+    Ok(differences
+        .map(|(found, expected)| (found - expected).abs())
+        .fold(0.0, f32::max))
+}

@@ -1,0 +1,137 @@
+//! The tuned CPU back end: the whole forward pass as one Candle custom op on our own kernels.
+//!
+//! Candle's own operations may wake its thread pools, which only the environment can limit. This
+//! op keeps to the calling thread.
+
+mod memory;
+mod pass;
+mod plan;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use candle_core::{CpuStorage, CustomOp2, Device, Layout, Shape, Tensor};
+
+use self::memory::Floats;
+use self::plan::Plan;
+use super::error::{NetError, Result};
+use super::input::Planes;
+use super::model::{Layer, Program};
+use super::session::{Batch, Forward};
+use crate::isa::InstructionSet;
+use crate::kernels::{self, Portable, Simd};
+
+/// A [`Plan`] for whichever instruction set.
+pub trait Tuned: Send + Sync {
+    /// A forward pass with its own working space.
+    fn forward(self: Arc<Self>) -> Result<Forward>;
+
+    /// The most positions that go through the net together.
+    fn group(&self) -> usize;
+}
+
+/// Packs a model for an instruction set.
+pub fn prepare(
+    program: Program,
+    layers: Vec<Layer>,
+    set: InstructionSet,
+) -> Result<Arc<dyn Tuned>> {
+    match set {
+        InstructionSet::Scalar => return Ok(Arc::new(Plan::new(Portable, program, layers)?)),
+        #[cfg(target_arch = "x86_64")]
+        InstructionSet::Avx2 if let Some(simd) = kernels::Avx2::detect() => {
+            return Ok(Arc::new(Plan::new(simd, program, layers)?));
+        }
+        #[cfg(target_arch = "x86_64")]
+        InstructionSet::Avx512 | InstructionSet::Avx512Vnni
+            if let Some(simd) = kernels::Avx512::detect() =>
+        {
+            return Ok(Arc::new(Plan::new(simd, program, layers)?));
+        }
+        _ => {}
+    }
+    Err(NetError::Device(format!("this processor lacks {set}")))
+}
+
+impl<S: Simd> Tuned for Plan<S> {
+    fn forward(self: Arc<Self>) -> Result<Forward> {
+        let space = RefCell::new(Floats::new(self.results_length + self.scratch_length)?);
+        let op = WholePass { plan: self, space };
+        Ok(Box::new(move |batch: Batch| {
+            let planes: &[i64] = bytemuck::cast_slice(&batch.planes);
+            let slots = Tensor::new(batch.slots.as_slice(), &Device::Cpu)?;
+            Tensor::new(planes, &Device::Cpu)?.apply_op2_no_bwd(&slots, &op)
+        }))
+    }
+
+    fn group(&self) -> usize {
+        self.group
+    }
+}
+
+/// Takes the bits of a batch's planes, and its slots.
+struct WholePass<S> {
+    plan: Arc<Plan<S>>,
+    space: RefCell<Floats>,
+}
+
+impl<S: Simd> CustomOp2 for WholePass<S> {
+    fn name(&self) -> &'static str {
+        "lc0-forward"
+    }
+
+    fn cpu_fwd(
+        &self,
+        planes: &CpuStorage,
+        _: &Layout,
+        slots: &CpuStorage,
+        _: &Layout,
+    ) -> candle_core::Result<(CpuStorage, Shape)> {
+        let planes = bytemuck::cast_slice(planes.as_slice::<i64>()?);
+        let result = self.evaluate(planes, slots.as_slice()?);
+        let shape = Shape::from(result.len());
+        Ok((CpuStorage::F32(result), shape))
+    }
+}
+
+impl<S: Simd> WholePass<S> {
+    fn evaluate(&self, batch: &[Planes], slots: &[u32]) -> Vec<f32> {
+        let (plan, space) = (&*self.plan, &mut **self.space.borrow_mut());
+        let Program {
+            value,
+            moves_left,
+            policy,
+            ..
+        } = plan.program;
+        let logits_start = batch.len() * (value.size() + usize::from(moves_left.is_some()));
+        let mut result = vec![0.0; logits_start];
+        result.reserve(slots.len());
+        let mut slots = slots.iter().map(|&slot| slot as usize).peekable();
+
+        // Groups of about equal size, so that none reads all the weights for a position or two.
+        let group_size = batch.len().div_ceil(batch.len().div_ceil(plan.group));
+        for (index, group) in batch.chunks(group_size).enumerate() {
+            plan.run(group, space);
+            for member in 0..group.len() {
+                let position = index * group_size + member;
+                result[position * value.size()..][..value.size()]
+                    .copy_from_slice(plan.result(space, value, member));
+                if let Some(moves_left) = moves_left {
+                    result[batch.len() * value.size() + position] =
+                        plan.result(space, moves_left, member)[0];
+                }
+                let input = plan.result(space, policy.input, member);
+                let own = position * policy.format.slots()..(position + 1) * policy.format.slots();
+                plan.simd.vectorize(
+                    #[inline(always)]
+                    || {
+                        while let Some(slot) = slots.next_if(|slot| own.contains(slot)) {
+                            result.push(plan.logit(input, slot - own.start));
+                        }
+                    },
+                );
+            }
+        }
+        result
+    }
+}

@@ -1,0 +1,25 @@
+//! Policy/value nets in Lc0's formats.
+//!
+//! A file becomes a `Model`, which is a list of steps. The tuned kernels run it on the CPU, and the
+//! plain Candle graph runs it anywhere else.
+
+mod census;
+mod cpu;
+mod error;
+mod file;
+mod graph;
+mod header;
+mod input;
+mod model;
+mod network;
+mod policy;
+mod proto;
+mod session;
+mod tensor;
+#[cfg(test)]
+mod tests;
+mod text;
+mod view;
+
+pub use error::NetError;
+pub use network::{Backend, Network, Precision};

@@ -1,0 +1,207 @@
+//! A loaded net, and the choice of what runs it.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use candle_core::DType;
+use engine_core::{EvaluatorError, EvaluatorSession, PolicyValueEvaluator};
+
+use super::error::{NetError, Result};
+use super::graph::Graph;
+use super::header::Header;
+use super::input::Planes;
+use super::model::{Model, Operation, Step};
+use super::session::{Batch, Forward, Session};
+use super::{cpu, file};
+use crate::Device;
+use crate::isa::InstructionSet;
+use crate::kernels::{SQUARES, winograd};
+
+/// The multiply-adds that the tuned kernels do in the 0.6 microseconds of an alpha-beta node.
+const MULTIPLY_ADDS_PER_NODE: usize = 45_000;
+/// Encoding a position and looking up its moves, in alpha-beta nodes.
+const OVERHEAD_NODES: usize = 10;
+/// Assumed, not measured: a GPU's batch, and how many times faster than a core it is.
+const GPU_BATCH: usize = 256;
+const GPU_SPEED_UP: usize = 50;
+
+/// The floats that the plain graph computes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// 32 bits.
+    Full,
+    /// 16 bits.
+    Half,
+}
+
+/// Exactly what runs a net, for tests and benchmarks. Engines choose by [`Device`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// The tuned kernels, on the calling thread.
+    Tuned(InstructionSet),
+    /// The plain graph on the CPU. It is slow, and uses Candle's thread pools.
+    Graph(Precision),
+    /// The plain graph in half precision, on the CUDA device with this number.
+    Cuda(usize),
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            // The float kernels have no use for anything beyond AVX-512.
+            Self::Tuned(set) => write!(f, "the CPU ({})", set.min(InstructionSet::Avx512)),
+            Self::Graph(Precision::Full) => f.write_str("the CPU (plain graph)"),
+            Self::Graph(Precision::Half) => f.write_str("the CPU (plain graph, half precision)"),
+            Self::Cuda(number) => write!(f, "CUDA device {number} (half precision)"),
+        }
+    }
+}
+
+enum Runner {
+    Tuned(Arc<dyn cpu::Tuned>),
+    Graph(Arc<Graph>),
+}
+
+/// An Lc0 net, ready to evaluate. Any number of threads can share it.
+pub struct Network {
+    header: Header,
+    runner: Runner,
+    backend: Backend,
+    description: String,
+    multiply_adds: usize,
+}
+
+impl Network {
+    /// Loads protobuf or text weights, plain or gzipped.
+    pub fn load(path: &Path, device: Device) -> Result<Self> {
+        let cpu = Backend::Tuned(InstructionSet::best());
+        match device {
+            Device::Cuda(number) => Self::load_on(path, Backend::Cuda(number)),
+            Device::Auto if cfg!(feature = "cuda") => match Self::load_on(path, Backend::Cuda(0)) {
+                Err(NetError::Device(cause)) => {
+                    let mut network = Self::load_on(path, cpu)?;
+                    network.description += &format!(", because {cause}");
+                    Ok(network)
+                }
+                outcome => outcome,
+            },
+            Device::Auto | Device::Cpu => Self::load_on(path, cpu),
+        }
+    }
+
+    /// The same, on a given back end.
+    pub fn load_on(path: &Path, backend: Backend) -> Result<Self> {
+        // The device is opened first, so that its absence does not wait for a large file.
+        let device = match backend {
+            Backend::Cuda(number) => open_cuda(number)?,
+            _ => candle_core::Device::Cpu,
+        };
+        let model = Model::new(file::read(path, file::MAX_BYTES)?)?;
+        let multiply_adds = model.program.steps.iter().map(multiply_adds).sum();
+        let runner = match backend {
+            Backend::Tuned(set) => Runner::Tuned(cpu::prepare(model.program, model.layers, set)?),
+            _ => {
+                let full = backend == Backend::Graph(Precision::Full);
+                let graph = start_graph(&model, device, if full { DType::F32 } else { DType::F16 });
+                Runner::Graph(Arc::new(graph.map_err(|error| failure(backend, &error))?))
+            }
+        };
+        Ok(Self {
+            header: model.header,
+            runner,
+            backend,
+            description: format!("{}, on {backend}", model.summary),
+            multiply_adds,
+        })
+    }
+
+    /// The architecture and the device, in one line.
+    pub fn description(&self) -> String {
+        self.description.clone()
+    }
+}
+
+fn open_cuda(number: usize) -> Result<candle_core::Device> {
+    if !cfg!(feature = "cuda") {
+        return Err(NetError::Device(
+            "this program was built without the cuda feature".to_owned(),
+        ));
+    }
+    candle_core::Device::new_cuda(number).map_err(|error| failure(Backend::Cuda(number), &error))
+}
+
+/// Runs one position, so that a device that cannot run the graph fails now and not in a search.
+fn start_graph(
+    model: &Model,
+    device: candle_core::Device,
+    precision: DType,
+) -> candle_core::Result<Graph> {
+    let graph = Graph::new(&model.program, &model.layers, device, precision)?;
+    let trial = Batch {
+        planes: vec![Planes::zeroed()],
+        slots: vec![0],
+    };
+    graph.forward(&trial)?.to_vec1::<f32>()?;
+    Ok(graph)
+}
+
+/// Keeps the first line of Candle's message, which may end in a backtrace.
+fn failure(backend: Backend, error: &candle_core::Error) -> NetError {
+    let message = error.to_string();
+    let cause = message.lines().next().unwrap_or_default();
+    NetError::Device(format!("{backend} failed: {cause}"))
+}
+
+/// The arithmetic of a step on the tuned kernels, for one position.
+fn multiply_adds(step: &Step) -> usize {
+    /// About how many times the stem adds a filter.
+    const STAMPS: usize = 300;
+    let Step { output, .. } = *step;
+    match step.operation {
+        Operation::Stem { .. } => STAMPS * 9 * output.columns,
+        Operation::Convolution { input, .. } => {
+            winograd::TILES * winograd::POINTS * input.columns * output.columns
+        }
+        Operation::Dense { input, .. } => input.size() * output.columns,
+        Operation::Attend { .. } => 2 * SQUARES * output.size(),
+        _ => output.size(),
+    }
+}
+
+impl PolicyValueEvaluator for Network {
+    fn session(&self) -> std::result::Result<Box<dyn EvaluatorSession>, EvaluatorError> {
+        let forward: Forward = match &self.runner {
+            Runner::Tuned(plan) => Arc::clone(plan).forward()?,
+            Runner::Graph(graph) => {
+                let graph = Arc::clone(graph);
+                Box::new(move |batch| graph.forward(&batch))
+            }
+        };
+        Ok(Box::new(Session::new(self.header, forward)))
+    }
+
+    fn preferred_batch(&self) -> usize {
+        match &self.runner {
+            Runner::Tuned(plan) => plan.group(),
+            Runner::Graph(_) => GPU_BATCH,
+        }
+    }
+
+    fn nominal_cost(&self) -> u32 {
+        let speed_up = if matches!(self.backend, Backend::Cuda(_)) {
+            GPU_SPEED_UP
+        } else {
+            1
+        };
+        let nodes = OVERHEAD_NODES + self.multiply_adds / (MULTIPLY_ADDS_PER_NODE * speed_up);
+        u32::try_from(nodes).unwrap_or(u32::MAX)
+    }
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.description)
+    }
+}
