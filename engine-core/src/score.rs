@@ -87,7 +87,9 @@ impl Wdl {
     /// A logistic model, in which the odds of winning change by a factor of e over `spread` cp.
     #[doc(hidden)]
     pub fn from_centipawns(centipawns: f32, spread: f32) -> Self {
-        let win_chance = |lead: f32| 1.0 / (1.0 + ((EVEN_ODDS_CENTIPAWNS - lead) / spread).exp());
+        // `libm` gives the same bits on every CPU, which reproducible searches rely on.
+        let win_chance =
+            |lead: f32| 1.0 / (1.0 + libm::expf((EVEN_ODDS_CENTIPAWNS - lead) / spread));
         let (win, loss) = (win_chance(centipawns), win_chance(-centipawns));
         Self::new(win, (1.0 - win - loss).max(0.0), loss)
     }

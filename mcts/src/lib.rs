@@ -1,1 +1,29 @@
-//! The tree search of the Tribune chess engine (internal).
+//! The tree search of the Tribune chess engine: Lc0's PUCT, over edges that can be vetoed.
+//!
+//! This crate is **internal**: it changes without notice. Programs use `tribune-hybrid`.
+//!
+//! Any number of threads share a [`Tree`] and each runs its own [`Batch`] of playouts. Only
+//! [`Tree::set_root`] and [`Tree::recycle`] need the tree to themselves.
+
+mod backup;
+mod batch;
+mod cache;
+mod edge;
+mod node;
+mod pool;
+mod prediction;
+mod ranking;
+mod recycle;
+mod reuse;
+mod select;
+mod tree;
+mod veto;
+mod view;
+
+pub use batch::{Batch, Context, PLAYOUTS_PER_LEAF};
+pub use cache::Cache;
+pub use node::Proof;
+pub use select::{Params, Puct};
+pub use tree::Tree;
+pub use veto::{Bars, EdgeSet, Reference, Verdict};
+pub use view::{EdgeView, NodeId, NodeView};
