@@ -1,1 +1,51 @@
 //! A chess search in which alpha-beta workers veto moves in an Lc0-style tree.
+//!
+//! A [`Searcher`] owns its threads and memory, and runs the hybrid or either of its parents.
+//!
+//! ```
+//! use hybrid::{Game, Limits, Score, SearchMode, Searcher};
+//!
+//! let mut searcher = Searcher::builder().mode(SearchMode::Hybrid).threads(1).build()?;
+//! let game = Game::from_fen("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")?;
+//! let outcome = searcher.search(&game, Limits::nodes(500))?;
+//! assert_eq!(outcome.score, Score::Mate(1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! What this crate exports keeps working in later releases, apart from the items hidden from these
+//! pages and the names of the [`tunables`].
+
+mod builder;
+mod error;
+mod evaluators;
+mod memory;
+mod outcome;
+mod pool;
+mod search;
+mod searcher;
+mod settings;
+mod static_policy;
+mod statistics;
+mod stop;
+mod veto;
+
+pub use builder::Builder;
+pub use engine_core::tunables::Tunable;
+pub use engine_core::{
+    Bitboard, Clock, Color, Ending, Evaluation, EvaluatorError, EvaluatorSession, FenError,
+    FenRepair, Game, Leaf, Limits, Move, MoveError, Piece, PolicyValueEvaluator, Position,
+    Prediction, Role, Score, Square, StaticEvaluator, Variant, Wdl,
+};
+pub use error::Error;
+pub use evaluators::{load_eval_file, load_weights_file};
+pub use outcome::{Decider, Line, Outcome, RootMove, Verdict};
+pub use searcher::Searcher;
+pub use settings::{
+    OptionKind, OptionSpec, Preset, SearchMode, Settings, VetoSchedule, options, tunables,
+};
+pub use statistics::Statistics;
+pub use stop::StopHandle;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

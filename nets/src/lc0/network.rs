@@ -123,6 +123,16 @@ impl Network {
     }
 }
 
+impl Device {
+    /// Whether a net could be loaded on this device.
+    pub fn probe(self) -> Result<()> {
+        match self {
+            Self::Cuda(number) => open_cuda(number).map(drop),
+            Self::Auto | Self::Cpu => Ok(()),
+        }
+    }
+}
+
 fn open_cuda(number: usize) -> Result<candle_core::Device> {
     if !cfg!(feature = "cuda") {
         return Err(NetError::Device(

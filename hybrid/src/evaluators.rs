@@ -1,0 +1,127 @@
+//! Which two evaluators the settings call for, and loading them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use engine_core::{EvaluatorError, Game, Leaf, PolicyValueEvaluator, StaticEvaluator};
+use nets::Device;
+use nets::classical::Classical;
+
+use crate::Error;
+use crate::settings::Config;
+use crate::static_policy::StaticPolicy;
+
+/// Loads a net in Lc0's format, for [`Builder::policy_evaluator`](crate::Builder::policy_evaluator).
+/// Any number of searchers can share it.
+pub fn load_weights_file(path: impl AsRef<Path>) -> Result<Arc<dyn PolicyValueEvaluator>, Error> {
+    Ok(load_policy(path.as_ref(), Device::Auto)?.0)
+}
+
+/// Loads a net in Stockfish's format, for [`Builder::static_evaluator`](crate::Builder::static_evaluator).
+/// Any number of searchers can share it.
+pub fn load_eval_file(path: impl AsRef<Path>) -> Result<Arc<dyn StaticEvaluator>, Error> {
+    Ok(load_nnue(path.as_ref())?.0)
+}
+
+fn load_policy(
+    path: &Path,
+    device: Device,
+) -> Result<(Arc<dyn PolicyValueEvaluator>, String), Error> {
+    let refuse = |cause: String| Error::Net {
+        option: "WeightsFile",
+        path: path.to_owned(),
+        cause,
+    };
+    let net = nets::lc0::Network::load(path, device).map_err(|error| refuse(error.to_string()))?;
+    warm_up(&net).map_err(|error| refuse(error.to_string()))?;
+    let description = format!("WeightsFile is {}", net.description());
+    Ok((Arc::new(net), description))
+}
+
+fn load_nnue(path: &Path) -> Result<(Arc<dyn StaticEvaluator>, String), Error> {
+    let net = nets::nnue::Network::load(path).map_err(|error| Error::Net {
+        option: "EvalFile",
+        path: path.to_owned(),
+        cause: error.to_string(),
+    })?;
+    Ok((
+        net.evaluator().into(),
+        format!("EvalFile is {}", net.description()),
+    ))
+}
+
+/// A first evaluation is slow, and must not fall on the game clock.
+fn warm_up(net: &dyn PolicyValueEvaluator) -> Result<(), EvaluatorError> {
+    let game = Game::new();
+    let moves = game.position().move_list();
+    let mut session = net.session()?;
+    session.submit(Leaf::new(game.positions(), &[], &moves).as_slice())?;
+    session.collect().map(drop)
+}
+
+/// An embedder's evaluators, which take the place of the built-in ones.
+#[derive(Clone, Default)]
+pub(crate) struct Supplied {
+    pub(crate) static_evaluator: Option<Arc<dyn StaticEvaluator>>,
+    pub(crate) policy: Option<Arc<dyn PolicyValueEvaluator>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Evaluators {
+    pub(crate) static_evaluator: Arc<dyn StaticEvaluator>,
+    pub(crate) policy: Arc<dyn PolicyValueEvaluator>,
+}
+
+impl Evaluators {
+    /// Loads what `config` names, keeping each of the `current` evaluators that it leaves alone.
+    pub(crate) fn load(
+        config: &Config,
+        supplied: &Supplied,
+        current: Option<(&Config, &Self)>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let same_eval = current.filter(|(old, _)| old.eval_file == config.eval_file);
+        let static_evaluator = match (
+            same_eval,
+            config.eval_file.as_str(),
+            &supplied.static_evaluator,
+        ) {
+            (Some((_, kept)), ..) => kept.static_evaluator.clone(),
+            (_, "", Some(supplied)) => supplied.clone(),
+            (_, "" | "classical", _) => Arc::new(Classical),
+            (_, path, _) => noted(load_nnue(Path::new(path))?, notes),
+        };
+
+        let same_weights = current.filter(|(old, _)| {
+            old.weights_file == config.weights_file && old.device == config.device
+        });
+        let follows_eval = config.weights_file.is_empty() && supplied.policy.is_none();
+        let reusable = same_weights.filter(|_| same_eval.is_some() || !follows_eval);
+        let policy = match (reusable, config.weights_file.as_str(), &supplied.policy) {
+            (Some((_, kept)), ..) => kept.policy.clone(),
+            (_, "", Some(supplied)) => supplied.clone(),
+            (_, "", None) => {
+                config
+                    .device
+                    .probe()
+                    .map_err(|error| Error::Device(error.to_string()))?;
+                Arc::new(StaticPolicy::new(static_evaluator.clone()))
+            }
+            (_, path, _) => noted(load_policy(Path::new(path), config.device)?, notes),
+        };
+        Ok(Self {
+            static_evaluator,
+            policy,
+        })
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.static_evaluator, &other.static_evaluator)
+            && Arc::ptr_eq(&self.policy, &other.policy)
+    }
+}
+
+fn noted<T>((loaded, description): (T, String), notes: &mut Vec<String>) -> T {
+    notes.push(description);
+    loaded
+}

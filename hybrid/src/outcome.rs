@@ -1,0 +1,112 @@
+//! What a search found.
+
+use std::time::Duration;
+
+use engine_core::{Move, Score, Wdl};
+use serde::{Deserialize, Serialize};
+
+use crate::Statistics;
+
+/// The result of a search, or its state so far. Scores are for the side to move.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The move to play. `None` only in checkmate or stalemate.
+    pub best_move: Option<Move>,
+    /// The score of that move.
+    pub score: Score,
+    /// Its chances.
+    pub wdl: Wdl,
+    /// The expected line, starting with that move.
+    pub pv: Vec<Move>,
+    /// Up to `MultiPV` lines, of which the first repeats the three fields above.
+    pub lines: Vec<Line>,
+    /// Alpha-beta's depth. In `mcts` mode, 1 + 1.5 log2 of the root's visits.
+    pub depth: u32,
+    /// The length of the longest line searched.
+    pub selective_depth: u32,
+    /// What chose the move.
+    pub decided_by: Decider,
+    /// The root search's best move.
+    pub alphabeta_move: Option<Move>,
+    /// The tree's favourite, with vetoes and the guard left aside.
+    pub tree_move: Option<Move>,
+    /// Whether a veto or the guard refused the tree's favourite.
+    pub veto_changed_move: bool,
+    /// The tree's view of each root move: the chosen one first, vetoed ones after open ones.
+    /// Empty in `alphabeta` mode.
+    pub root_moves: Vec<RootMove>,
+    /// What [`Limits::nodes`](crate::Limits::nodes) counts: playouts, or alpha-beta nodes in
+    /// `alphabeta` mode.
+    pub nodes: u64,
+    /// The time since the search began.
+    pub elapsed: Duration,
+    /// How full the hash table is, in thousandths.
+    pub hash_permille: u32,
+    /// Counts and times.
+    pub statistics: Statistics,
+    /// Set if a part of the search failed, with the cause. The move is then the best that the
+    /// other parts found.
+    pub degraded: Option<String>,
+}
+
+/// One line of play.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Line {
+    /// Its score.
+    pub score: Score,
+    /// Whether the true score may be higher, the search having ended before it was settled.
+    pub is_lower_bound: bool,
+    /// Its chances.
+    pub wdl: Wdl,
+    /// Its moves. They end where the game would.
+    pub moves: Vec<Move>,
+}
+
+/// What chose the move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Decider {
+    /// The tree's best open move was alpha-beta's best too.
+    Agreement,
+    /// The tree, alone or against alpha-beta's preference.
+    Tree,
+    /// Alpha-beta: alone, in a decided position, or because no move of the tree passed.
+    AlphaBeta,
+    /// A proven mate.
+    Proof,
+    /// No search gave a result: the game is over, or the search failed.
+    Fallback,
+}
+
+/// What the tree knows of one root move.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RootMove {
+    /// The move.
+    pub played: Move,
+    /// Playouts through it, with those of a reused tree.
+    pub visits: u64,
+    /// The policy's probability, after `PolicyTemperature`.
+    pub prior: f32,
+    /// Its mean outcome, once it has been visited.
+    pub wdl: Option<Wdl>,
+    /// What its deepest check showed.
+    pub verdict: Option<Verdict>,
+}
+
+/// What alpha-beta's checks have shown of a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The depth of the check, counting the move itself.
+    pub depth: u32,
+    /// The move scores at least this.
+    pub at_least: Option<Score>,
+    /// The move scores at most this.
+    pub at_most: Option<Score>,
+    /// Whether that is below the bar. Under `VetoShadow` a veto has no effect.
+    pub vetoed: bool,
+}

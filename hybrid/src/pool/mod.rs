@@ -1,0 +1,215 @@
+//! The searcher's threads. Each can play every role; `shares` says how much of each.
+
+mod playouts;
+mod shares;
+mod worker;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+
+use self::playouts::Latency;
+use self::worker::Worker;
+use crate::evaluators::Evaluators;
+use crate::search::{Phase, Search};
+use crate::settings::Config;
+use crate::{Error, SearchMode};
+
+const STACK_BYTES: usize = 16 << 20;
+/// How long a new search waits for a thread that is still in the last one.
+const PATIENCE_AT_SEARCH: Duration = Duration::from_millis(10);
+const PATIENCE_AT_START: Duration = Duration::from_secs(5);
+const PATIENCE_AT_DROP: Duration = Duration::from_millis(500);
+
+enum Order {
+    Search(Arc<Search>),
+    Forget,
+}
+
+/// What a thread needs to set itself up.
+#[derive(Clone)]
+struct Equipment {
+    mode: SearchMode,
+    evaluators: Evaluators,
+    latency: Arc<Latency>,
+}
+
+struct Member {
+    /// Dropping it ends the thread.
+    orders: Sender<Order>,
+    is_searching: Arc<AtomicBool>,
+    thread: JoinHandle<()>,
+}
+
+pub(crate) struct Pool {
+    equipment: Equipment,
+    members: Vec<Member>,
+    /// Threads that were given up on while inside an evaluator. Each ends if it ever comes back.
+    abandoned: Vec<JoinHandle<()>>,
+}
+
+impl Pool {
+    /// Returns once the threads are set up, so that none of that falls on the game clock.
+    pub(crate) fn new(config: &Config, evaluators: Evaluators) -> Result<Self, Error> {
+        let equipment = Equipment {
+            mode: config.mode,
+            evaluators,
+            latency: Arc::default(),
+        };
+        let mut pool = Self {
+            equipment,
+            members: Vec::new(),
+            abandoned: Vec::new(),
+        };
+        let (setting_up, all_set_up) = unbounded();
+        for index in 0..config.threads {
+            pool.members.push(spawn(
+                index,
+                pool.equipment.clone(),
+                Some(setting_up.clone()),
+            )?);
+        }
+        drop(setting_up);
+        let _ = all_set_up.recv_timeout(PATIENCE_AT_START);
+        Ok(pool)
+    }
+
+    /// Puts a new thread in the place of each one that has not come back from the last search.
+    pub(crate) fn replace_stalled(&mut self) -> Result<(), Error> {
+        wait_until(PATIENCE_AT_SEARCH, || {
+            !self
+                .members
+                .iter()
+                .any(|member| member.is_searching.load(SeqCst))
+        });
+        self.abandoned.retain(|thread| !thread.is_finished());
+        for (index, member) in self.members.iter_mut().enumerate() {
+            if member.is_searching.load(SeqCst) {
+                let stalled =
+                    std::mem::replace(member, spawn(index, self.equipment.clone(), None)?);
+                self.abandoned.push(stalled.thread);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn start(&self, search: &Arc<Search>) {
+        // More threads would only pile up in the evaluator. Pure MCTS has nothing else to go by.
+        let tolerated = if self.equipment.mode == SearchMode::Mcts {
+            2 * self.members.len()
+        } else {
+            0
+        };
+        if search.config.uses_tree() && self.abandoned.len() > tolerated {
+            search.report_fault("the evaluator has not returned from an earlier search".to_owned());
+            search.finish_tree();
+        }
+        self.equipment.latency.relax();
+        for member in &self.members {
+            member.is_searching.store(true, SeqCst);
+            member.send(Order::Search(search.clone()));
+        }
+    }
+
+    /// Clears what the threads have learnt for move ordering.
+    pub(crate) fn forget(&self) {
+        self.members
+            .iter()
+            .for_each(|member| member.send(Order::Forget));
+    }
+}
+
+impl Member {
+    fn send(&self, order: Order) {
+        // The thread holds its receiver until this sender is dropped.
+        let _ = self.orders.send(order);
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        let threads: Vec<JoinHandle<()>> =
+            self.members.drain(..).map(|member| member.thread).collect();
+        wait_until(PATIENCE_AT_DROP, || {
+            threads.iter().all(JoinHandle::is_finished)
+        });
+        for thread in threads.into_iter().filter(JoinHandle::is_finished) {
+            let _ = thread.join();
+        }
+    }
+}
+
+fn wait_until(patience: Duration, is_done: impl Fn() -> bool) {
+    let until = Instant::now() + patience;
+    while !is_done() && Instant::now() < until {
+        thread::sleep(Duration::from_micros(100));
+    }
+}
+
+fn spawn(
+    index: usize,
+    equipment: Equipment,
+    setting_up: Option<Sender<()>>,
+) -> Result<Member, Error> {
+    let (orders, inbox) = unbounded();
+    let is_searching = Arc::new(AtomicBool::new(false));
+    let flag = is_searching.clone();
+    let thread = thread::Builder::new()
+        .name(format!("tribune-{index}"))
+        .stack_size(STACK_BYTES)
+        .spawn(move || {
+            // A failure here happens again in the first search, which can report it.
+            let worker = catch_unwind(AssertUnwindSafe(|| Worker::new(index, &equipment))).ok();
+            drop(setting_up);
+            serve(index, worker, &equipment, &inbox, &flag);
+        });
+    Ok(Member {
+        orders,
+        is_searching,
+        thread: thread.map_err(Error::Thread)?,
+    })
+}
+
+fn serve(
+    index: usize,
+    mut worker: Option<Worker>,
+    equipment: &Equipment,
+    inbox: &Receiver<Order>,
+    is_searching: &AtomicBool,
+) {
+    for order in inbox {
+        let Order::Search(search) = order else {
+            worker.iter_mut().for_each(Worker::forget);
+            continue;
+        };
+        let work = || {
+            worker
+                .get_or_insert_with(|| Worker::new(index, equipment))
+                .run(&search)
+        };
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
+            worker = None;
+            search.report_fault(format!(
+                "a search thread panicked: {}",
+                panic_message(panic.as_ref())
+            ));
+            search.advance_to(Phase::Halted);
+        }
+        is_searching.store(false, SeqCst);
+        search.thread_finished();
+    }
+}
+
+fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    let formatted = || panic.downcast_ref::<String>().map(String::as_str);
+    panic
+        .downcast_ref::<&str>()
+        .copied()
+        .or_else(formatted)
+        .unwrap_or("no message")
+}

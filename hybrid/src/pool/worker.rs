@@ -1,0 +1,255 @@
+//! One thread's work in a search.
+//!
+//! The thread runs a root search, whose hook lends slices of time to playouts and to checks. The
+//! checks have a search stack of their own, so nothing is aborted to switch roles.
+
+use std::time::Duration;
+
+use alphabeta::{Effort, Host, Iteration, RootJob};
+
+use super::Equipment;
+use super::playouts::Playouts;
+use super::shares::Ledger;
+use crate::SearchMode;
+use crate::search::{MIN_ROOT_DEPTH, Phase, Role, Search};
+use crate::veto::{Check, Checked};
+
+/// The pause of a thread that has only playouts to run and finds every one taken.
+const IDLE_PAUSE: Duration = Duration::from_micros(50);
+/// More than there are root moves, so it only matters if verdicts cannot be stored.
+const MAX_SETTLING_CHECKS: usize = 256;
+
+pub(super) struct Worker {
+    index: usize,
+    root: Option<alphabeta::Worker>,
+    checker: Option<alphabeta::Worker>,
+    playouts: Option<Playouts>,
+}
+
+impl Worker {
+    pub(super) fn new(index: usize, equipment: &Equipment) -> Self {
+        let Equipment {
+            mode,
+            evaluators,
+            latency,
+        } = equipment;
+        let stack = || alphabeta::Worker::new(evaluators.static_evaluator.fork());
+        Self {
+            index,
+            root: (*mode != SearchMode::Mcts).then(stack),
+            checker: (*mode == SearchMode::Hybrid).then(stack),
+            playouts: (*mode != SearchMode::AlphaBeta)
+                .then(|| Playouts::new(evaluators.policy.clone(), latency.clone())),
+        }
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.root
+            .iter_mut()
+            .chain(&mut self.checker)
+            .for_each(alphabeta::Worker::clear);
+    }
+
+    pub(super) fn run(&mut self, search: &Search) {
+        self.playouts.iter_mut().for_each(Playouts::begin);
+        let lender = Lender {
+            search,
+            ledger: Ledger::new(search, self.index),
+            playouts: self.playouts.as_mut(),
+        };
+        let mut host = RootHost {
+            lender,
+            checker: self.checker.as_mut(),
+            thread: self.index,
+            depth: 0,
+        };
+        let Some(root) = &mut self.root else {
+            return host.run_tree_alone();
+        };
+        let job = RootJob {
+            game: &search.game,
+            moves: &search.root_moves,
+            multi_pv: search.config.multi_pv,
+            thread_index: self.index,
+            max_depth: search.max_depth(),
+            mate: search.limits.mate,
+        };
+        root.search_root(search.alphabeta_context(), &job, &mut host);
+        if self.index == 0 {
+            host.conclude();
+        }
+    }
+}
+
+/// What both search stacks need in order to lend time to the tree.
+struct Lender<'a> {
+    search: &'a Search,
+    ledger: Ledger<'a>,
+    playouts: Option<&'a mut Playouts>,
+}
+
+impl Lender<'_> {
+    fn account(&mut self, role: Role, effort: Effort) {
+        self.search.count(effort);
+        self.ledger.charge(role, effort.nodes);
+    }
+
+    fn is_running(&self) -> bool {
+        self.search.check_limits() == Phase::Running
+    }
+
+    /// Runs one batch. False if there was nothing to do.
+    fn step_tree(&mut self) -> bool {
+        self.playouts
+            .as_mut()
+            .is_some_and(|playouts| playouts.step(self.search, &mut self.ledger))
+    }
+
+    fn lend_to_tree(&mut self) {
+        while self.ledger.owes(Role::Tree) && self.is_running() {
+            if !self.step_tree() {
+                self.ledger.forfeit(Role::Tree);
+            }
+        }
+        if let Some(playouts) = &mut self.playouts {
+            playouts.end_turn(self.search, &mut self.ledger);
+        }
+    }
+}
+
+struct RootHost<'a> {
+    lender: Lender<'a>,
+    checker: Option<&'a mut alphabeta::Worker>,
+    thread: usize,
+    /// The last depth that this thread finished.
+    depth: u32,
+}
+
+impl Host for RootHost<'_> {
+    fn poll(&mut self, effort: Effort) -> Option<u64> {
+        self.lender.account(Role::Root, effort);
+        let is_main = self.thread == 0;
+        if !is_main || self.depth >= MIN_ROOT_DEPTH {
+            self.lend();
+        }
+        // Whatever the limits, one depth is finished, so that there is a move and a score.
+        (self.lender.is_running() || is_main && self.depth == 0)
+            .then(|| self.lender.search.node_grant())
+    }
+
+    fn report(&mut self, iteration: &Iteration) -> bool {
+        if iteration.complete {
+            self.depth = iteration.depth;
+        }
+        self.lender.search.publish(self.thread, iteration);
+        self.lender.is_running() || self.depth == 0
+    }
+}
+
+impl RootHost<'_> {
+    fn lend(&mut self) {
+        loop {
+            self.lender.lend_to_tree();
+            if !self.lender.ledger.owes(Role::Checks) || !self.lender.is_running() {
+                return;
+            }
+            match self.lender.search.take_job() {
+                Some(job) => self.run_checks(job, Phase::Running),
+                None => {
+                    self.lender.ledger.charge(Role::Checks, 0);
+                    self.lender.ledger.forfeit(Role::Checks);
+                }
+            }
+        }
+    }
+
+    /// The checks are stopped once the search is past `last_phase`.
+    fn run_checks(&mut self, job: Vec<Check>, last_phase: Phase) {
+        let search = self.lender.search;
+        let Some(checker) = &mut self.checker else {
+            return;
+        };
+        let mut at_node = None;
+        let results = job.into_iter().map(|check| {
+            if at_node.replace(check.node) != Some(check.node) {
+                checker.set_line(&search.game, &check.line);
+            }
+            let mut host = CheckHost {
+                lender: &mut self.lender,
+                last_phase,
+                nodes: 0,
+            };
+            let bound = checker.check(
+                search.alphabeta_context(),
+                check.played,
+                check.depth.into(),
+                check.bar,
+                &mut host,
+            );
+            Checked {
+                check,
+                bound,
+                nodes: host.nodes,
+            }
+        });
+        search.hand_in(results.collect());
+        // At least one node, so that the account moves even if every check came from the table.
+        self.lender.ledger.charge(Role::Checks, 1);
+    }
+
+    /// The main thread's work after its root search: any playouts still due, then the guard's checks.
+    fn conclude(&mut self) {
+        let search = self.lender.search;
+        while self.depth == alphabeta::MAX_DEPTH
+            && search.awaits_playouts()
+            && self.lender.is_running()
+        {
+            self.step_tree_or_pause();
+            self.lend();
+        }
+        search.advance_to(Phase::Settling);
+        for _ in 0..MAX_SETTLING_CHECKS {
+            let is_due = self.checker.is_some() && search.check_limits() == Phase::Settling;
+            let Some(check) = is_due.then(|| search.last_guard_check()).flatten() else {
+                break;
+            };
+            self.run_checks(vec![check], Phase::Settling);
+        }
+        search.advance_to(Phase::Halted);
+    }
+
+    fn run_tree_alone(&mut self) {
+        if self.thread == 0 {
+            // Whatever the limits, the root is evaluated, so that there is a move and a score.
+            self.lender.step_tree();
+        }
+        while self.lender.is_running() {
+            self.step_tree_or_pause();
+        }
+    }
+
+    fn step_tree_or_pause(&mut self) {
+        if !self.lender.step_tree() {
+            std::thread::sleep(IDLE_PAUSE);
+            self.lender.ledger.skip();
+        }
+    }
+}
+
+struct CheckHost<'h, 'a> {
+    lender: &'h mut Lender<'a>,
+    last_phase: Phase,
+    nodes: u64,
+}
+
+impl Host for CheckHost<'_, '_> {
+    fn poll(&mut self, effort: Effort) -> Option<u64> {
+        let search = self.lender.search;
+        self.nodes += effort.nodes;
+        if effort.nodes > 0 {
+            self.lender.account(Role::Checks, effort);
+            self.lender.lend_to_tree();
+        }
+        (search.check_limits() <= self.last_phase).then(|| search.node_grant())
+    }
+}

@@ -1,0 +1,216 @@
+//! The limits, and the phases in which a search ends.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8};
+use std::time::{Duration, Instant};
+
+use engine_core::clock::Budget;
+use engine_core::{Game, Limits};
+
+use super::Search;
+use crate::SearchMode;
+use crate::settings::Config;
+
+/// The hybrid's root search has the main thread to itself up to this depth, and a limit on
+/// playouts does not end it sooner.
+pub(crate) const MIN_ROOT_DEPTH: u32 = 4;
+/// Alpha-beta nodes between two looks at the limits and the other roles.
+const POLL_NODES: u64 = 1000;
+/// The depth that `go mate` alone goes to beyond the length of the mate, for the reductions' sake.
+const MATE_DEPTH_SLACK: u32 = 16;
+/// Keeps deadlines within what `Instant` can hold.
+const LONGEST_SEARCH: Duration = Duration::from_secs(1 << 30);
+
+/// Only ever advances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    Running,
+    /// A limit that may be overrun is reached: only the guard's last checks are still made.
+    Settling,
+    /// Every thread is to return.
+    Halted,
+    /// The result has been taken.
+    Closed,
+}
+
+pub(super) struct Ending {
+    phase: AtomicU8,
+    /// From the start, or from the ponder hit.
+    time_allowed: Option<Duration>,
+    /// What a move on the clock should take, pondering included.
+    pub(super) target: Option<Duration>,
+    target_is_reached: AtomicBool,
+    pub(super) max_depth: u32,
+}
+
+impl Ending {
+    pub(super) fn new(config: &Config, game: &Game, limits: &Limits) -> Self {
+        let overhead = config.move_overhead;
+        let budget = limits
+            .clock
+            .map(|clock| Budget::new(clock, overhead, game.position().game_ply()));
+        let movetime = limits.movetime.map(|time| time - overhead.min(time / 20));
+        let time_allowed = movetime
+            .into_iter()
+            .chain(budget.map(|budget| budget.maximum))
+            .min();
+        let is_otherwise_limited = time_allowed.is_some() || limits.nodes.or(limits.work).is_some();
+        let mate_depth = limits
+            .mate
+            .filter(|_| !is_otherwise_limited)
+            .map(|moves| moves.saturating_mul(2).saturating_add(MATE_DEPTH_SLACK));
+        Self {
+            phase: AtomicU8::new(Phase::Running as u8),
+            time_allowed: time_allowed.map(|time| time.min(LONGEST_SEARCH)),
+            target: budget.map(|budget| budget.target.min(LONGEST_SEARCH)),
+            target_is_reached: AtomicBool::new(false),
+            max_depth: limits
+                .depth
+                .or(mate_depth)
+                .unwrap_or(u32::MAX)
+                .clamp(1, alphabeta::MAX_DEPTH),
+        }
+    }
+}
+
+/// The depth that `mcts` mode reports and is limited by. A tree's mean depth would fall at times,
+/// and might never reach the depth that a GUI asks for.
+pub(super) fn tree_depth(visits: u64) -> u32 {
+    // 1.5 log2(v) in integers. The cap keeps the cube within 128 bits.
+    1 + u128::from(visits.clamp(1, 1 << 42)).pow(3).ilog2() / 2
+}
+
+impl Search {
+    pub(crate) fn phase(&self) -> Phase {
+        [
+            Phase::Running,
+            Phase::Settling,
+            Phase::Halted,
+            Phase::Closed,
+        ][usize::from(self.ending.phase.load(SeqCst))]
+    }
+
+    pub(crate) fn advance_to(&self, phase: Phase) {
+        if self.ending.phase.fetch_max(phase as u8, SeqCst) < phase as u8 && phase == Phase::Halted
+        {
+            self.wake_supervisor();
+        }
+    }
+
+    pub(crate) fn max_depth(&self) -> u32 {
+        self.ending.max_depth
+    }
+
+    /// `None` while pondering.
+    fn clock_start(&self) -> Option<Instant> {
+        if self.limits.ponder {
+            self.stop.ponder_hit_at()
+        } else {
+            Some(self.start)
+        }
+    }
+
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        Some(self.clock_start()? + self.ending.time_allowed?)
+    }
+
+    /// Ends a search on the clock, as soon as it is not pondering.
+    pub(super) fn reach_target(&self) {
+        self.ending.target_is_reached.store(true, SeqCst);
+    }
+
+    /// The work that the work limit still allows.
+    fn work_left(&self) -> Option<u64> {
+        let playouts = self
+            .counters
+            .playouts
+            .load(Relaxed)
+            .saturating_mul(self.playout_cost);
+        let spent = playouts.saturating_add(self.counters.alphabeta_nodes.load(Relaxed));
+        self.limits.work.map(|work| work.saturating_sub(spent))
+    }
+
+    fn alphabeta_nodes_left(&self) -> Option<u64> {
+        let nodes = self
+            .limits
+            .nodes
+            .filter(|_| self.config.mode == SearchMode::AlphaBeta);
+        let nodes_left =
+            nodes.map(|nodes| nodes.saturating_sub(self.counters.alphabeta_nodes.load(Relaxed)));
+        nodes_left.into_iter().chain(self.work_left()).min()
+    }
+
+    /// The alpha-beta nodes that a thread may search before it polls again.
+    pub(crate) fn node_grant(&self) -> u64 {
+        self.alphabeta_nodes_left()
+            .map_or(POLL_NODES, |left| left.clamp(1, POLL_NODES))
+    }
+
+    fn playout_limit(&self) -> Option<u64> {
+        self.limits
+            .nodes
+            .filter(|_| self.config.uses_tree())
+            .map(|nodes| nodes.max(1))
+    }
+
+    /// Takes up to `wanted` of the playouts that the limits leave. Those not run must be returned.
+    pub(crate) fn reserve_playouts(&self, wanted: u64) -> u64 {
+        if self.tree_is_done.load(SeqCst) {
+            return 0;
+        }
+        let wanted = self.work_left().map_or(wanted, |work| {
+            wanted.min(work.div_ceil(self.playout_cost).max(1))
+        });
+        let limit = self.playout_limit().unwrap_or(u64::MAX);
+        let grow = |reserved: u64| limit.min(reserved + wanted);
+        let before = self
+            .counters
+            .playouts_reserved
+            .fetch_update(SeqCst, SeqCst, |reserved| Some(grow(reserved)));
+        before.map_or(0, |before| grow(before) - before)
+    }
+
+    pub(crate) fn return_playouts(&self, unused: u64) {
+        self.counters.playouts_reserved.fetch_sub(unused, SeqCst);
+    }
+
+    /// Whether a limit on playouts has yet to be reached.
+    pub(crate) fn awaits_playouts(&self) -> bool {
+        let unmet = |limit: u64| self.counters.playouts.load(Relaxed) < limit;
+        self.playout_limit().is_some_and(unmet) && !self.tree_is_done.load(SeqCst)
+    }
+
+    /// Ends `mcts` mode at its depth limit.
+    pub(crate) fn note_root_visits(&self, visits: u64) {
+        if self.config.mode == SearchMode::Mcts
+            && visits > 0
+            && tree_depth(visits) >= self.ending.max_depth
+        {
+            self.finish_tree();
+        }
+    }
+
+    /// Advances the phase as far as the limits call for, and returns it.
+    pub(crate) fn check_limits(&self) -> Phase {
+        let playouts_are_spent = self.playout_limit().is_some() && !self.awaits_playouts();
+        if self.stop.is_stopped()
+            || self.alphabeta_nodes_left() == Some(0)
+            || self
+                .deadline()
+                .is_some_and(|deadline| Instant::now() >= deadline)
+            || !self.config.uses_alphabeta()
+                && (playouts_are_spent || self.tree_is_done.load(SeqCst))
+        {
+            self.advance_to(Phase::Halted);
+        } else if self.ending.target_is_reached.load(SeqCst) && self.clock_start().is_some()
+            || playouts_are_spent && self.root_depth() >= MIN_ROOT_DEPTH.min(self.ending.max_depth)
+        {
+            self.advance_to(if self.config.mode == SearchMode::Hybrid {
+                Phase::Settling
+            } else {
+                Phase::Halted
+            });
+        }
+        self.phase()
+    }
+}

@@ -1,0 +1,210 @@
+//! One search: the state that its threads share.
+
+mod checks;
+mod choice;
+mod ending;
+mod lines;
+mod report;
+mod roots;
+mod supervisor;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::time::Instant;
+
+use alphabeta::Effort;
+use crossbeam_channel::{Receiver, Sender, bounded};
+use engine_core::tablebase::{self, Tablebases};
+use engine_core::{Game, Limits, Move};
+use mcts::Tree;
+use parking_lot::{Mutex, RwLockReadGuard};
+
+use self::checks::CheckDesk;
+use self::ending::Ending;
+pub(crate) use self::ending::{MIN_ROOT_DEPTH, Phase};
+pub(crate) use self::report::game_over;
+use self::roots::Roots;
+use crate::memory::Memory;
+use crate::settings::Config;
+use crate::{SearchMode, StopHandle};
+
+/// What a search starts from.
+pub(crate) struct Setup {
+    pub(crate) config: Config,
+    pub(crate) memory: Arc<Memory>,
+    pub(crate) tablebases: Option<Tablebases>,
+    pub(crate) policy_cost: u32,
+    /// The side to move has a legal move.
+    pub(crate) game: Game,
+    pub(crate) limits: Limits,
+    pub(crate) stop: StopHandle,
+    pub(crate) start: Instant,
+}
+
+/// What a thread can spend its time on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Tree,
+    Checks,
+    Root,
+}
+
+#[derive(Default)]
+pub(crate) struct Counters {
+    pub(crate) playouts: AtomicU64,
+    /// Playouts finished or in flight.
+    playouts_reserved: AtomicU64,
+    alphabeta_nodes: AtomicU64,
+    pub(crate) tablebase_hits: AtomicU64,
+    pub(crate) longest_playout: AtomicUsize,
+    /// Indexed by `Role`.
+    pub(crate) nanos: [AtomicU64; 3],
+}
+
+pub(crate) struct Search {
+    pub(crate) config: Config,
+    pub(crate) memory: Arc<Memory>,
+    /// For probing below the root.
+    pub(crate) tablebases: Option<Tablebases>,
+    pub(crate) game: Game,
+    pub(crate) limits: Limits,
+    pub(crate) root_moves: Vec<Move>,
+    /// The alpha-beta nodes that one playout is charged as.
+    pub(crate) playout_cost: u64,
+    /// Whether the roles share nodes and not time, which makes the search reproducible.
+    pub(crate) counts_work: bool,
+    pub(crate) counters: Counters,
+    root_outcome: Option<tablebase::Outcome>,
+    stop: StopHandle,
+    start: Instant,
+    ending: Ending,
+    roots: Mutex<Roots>,
+    desk: CheckDesk,
+    working_threads: AtomicUsize,
+    wake: (Sender<()>, Receiver<()>),
+    fault: Mutex<Option<String>>,
+    /// Set once the tree is solved or its evaluator has failed.
+    tree_is_done: AtomicBool,
+}
+
+impl Search {
+    pub(crate) fn new(setup: Setup) -> Self {
+        let Setup {
+            config,
+            memory,
+            mut tablebases,
+            policy_cost,
+            game,
+            limits,
+            stop,
+            start,
+        } = setup;
+
+        // Filters go in the order legal, `searchmoves`, tablebase; one that would leave nothing yields.
+        let mut root_moves = game.position().move_list().to_vec();
+        if root_moves
+            .iter()
+            .any(|legal| limits.search_moves.contains(legal))
+        {
+            root_moves.retain(|legal| limits.search_moves.contains(legal));
+        }
+        // A tree cannot tell one won position from another, so it is left only the fastest wins.
+        let ranking = tablebases
+            .as_ref()
+            .and_then(|tables| tables.rank_root(&game, &root_moves, config.uses_tree()));
+        let root_outcome = ranking.map(|ranking| {
+            root_moves = ranking.moves;
+            tablebases.take_if(|_| ranking.by_distance);
+            ranking.outcome
+        });
+
+        if config.uses_tree() {
+            let mut tree = memory.tree.write();
+            tree.set_root(&game);
+            if config.mode == SearchMode::Mcts && limits.nodes.is_some_and(|nodes| nodes <= 1) {
+                // One node means the policy alone, whatever was searched before.
+                tree.start_afresh();
+            }
+        }
+        memory.table.new_search();
+
+        let is_timed = limits.clock.is_some() || limits.movetime.is_some();
+        let playout_cost = match config.hybrid.playout_cost {
+            0 => policy_cost.max(1).into(),
+            given => given as u64,
+        };
+        Self {
+            ending: Ending::new(&config, &game, &limits),
+            roots: Mutex::new(Roots::new(config.threads)),
+            desk: CheckDesk::new(&config, &root_moves, memory.queue_capacity),
+            working_threads: AtomicUsize::new(config.threads),
+            counts_work: config.threads == 1 && !is_timed,
+            counters: Counters::default(),
+            wake: bounded(1),
+            fault: Mutex::new(None),
+            tree_is_done: AtomicBool::new(false),
+            config,
+            memory,
+            tablebases,
+            game,
+            limits,
+            root_moves,
+            playout_cost,
+            root_outcome,
+            stop,
+            start,
+        }
+    }
+
+    /// The tree, unless the search has returned: then its root may have moved on, and a thread
+    /// that comes late must leave it alone.
+    pub(crate) fn tree(&self) -> Option<RwLockReadGuard<'_, Tree>> {
+        Some(self.memory.tree.read()).filter(|_| self.phase() != Phase::Closed)
+    }
+
+    pub(crate) fn recycle_tree(&self) {
+        let mut tree = self.memory.tree.write();
+        if tree.is_full() && self.phase() != Phase::Closed {
+            tree.recycle();
+        }
+    }
+
+    pub(crate) fn alphabeta_context(&self) -> alphabeta::Context<'_> {
+        alphabeta::Context {
+            table: &self.memory.table,
+            params: &self.config.alphabeta,
+            tablebases: self.tablebases.as_ref(),
+        }
+    }
+
+    pub(crate) fn count(&self, effort: Effort) {
+        self.counters
+            .alphabeta_nodes
+            .fetch_add(effort.nodes, Relaxed);
+        self.counters
+            .tablebase_hits
+            .fetch_add(effort.tablebase_hits, Relaxed);
+    }
+
+    /// Marks the result as degraded. The first cause is the one reported.
+    pub(crate) fn report_fault(&self, cause: String) {
+        self.fault.lock().get_or_insert(cause);
+    }
+
+    /// Ends the playouts. What else the search does goes on.
+    pub(crate) fn finish_tree(&self) {
+        self.tree_is_done.store(true, SeqCst);
+    }
+
+    pub(crate) fn thread_finished(&self) {
+        if self.working_threads.fetch_sub(1, SeqCst) == 1 {
+            self.wake_supervisor();
+        }
+    }
+
+    fn wake_supervisor(&self) {
+        // A full channel has a wake-up waiting already.
+        let _ = self.wake.0.try_send(());
+    }
+}

@@ -1,0 +1,231 @@
+//! The state of a search as an [`Outcome`].
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use alphabeta::Iteration;
+use engine_core::value::{self, Value};
+use engine_core::{Game, Score, StaticEvaluator, Wdl};
+use mcts::{Bars, EdgeView, Tree};
+use nets::classical::Classical;
+
+use super::ending::tree_depth;
+use super::{Role, Search, choice};
+use crate::veto::Driver;
+use crate::{Decider, Line, Outcome, RootMove, SearchMode, Statistics, Verdict};
+
+/// The outcome of checkmate or stalemate at the root.
+pub(crate) fn game_over(game: &Game) -> Outcome {
+    let value = if game.position().is_check() {
+        value::mated_in(0)
+    } else {
+        value::DRAW
+    };
+    let line = Line {
+        score: Score::from_value(value),
+        is_lower_bound: false,
+        wdl: Wdl::from_value(value),
+        moves: Vec::new(),
+    };
+    led_by(vec![line], Decider::Fallback)
+}
+
+/// An outcome with nothing in it but its lines, of which there is at least one.
+fn led_by(lines: Vec<Line>, decided_by: Decider) -> Outcome {
+    Outcome {
+        best_move: lines[0].moves.first().copied(),
+        score: lines[0].score,
+        wdl: lines[0].wdl,
+        pv: lines[0].moves.clone(),
+        lines,
+        depth: 0,
+        selective_depth: 0,
+        decided_by,
+        alphabeta_move: None,
+        tree_move: None,
+        veto_changed_move: false,
+        root_moves: Vec::new(),
+        nodes: 0,
+        elapsed: Duration::ZERO,
+        hash_permille: 0,
+        statistics: Statistics::default(),
+        degraded: None,
+    }
+}
+
+impl Search {
+    /// `None` until either search has a result.
+    pub(super) fn outcome(&self) -> Option<Outcome> {
+        // Held throughout, so that the driver's root score is this one.
+        let roots = self.roots.lock();
+        let root = roots.best();
+        let mut outcome = match self.config.mode {
+            SearchMode::AlphaBeta => led_by(self.alphabeta_lines(root?), Decider::AlphaBeta),
+            _ => self.drive(|driver, tree| self.outcome_with_tree(driver, tree, root))??,
+        };
+        if let Some(root) = root {
+            outcome.depth = roots.reported_depth;
+            outcome.selective_depth = outcome.selective_depth.max(root.selective_depth);
+            outcome.alphabeta_move = root.lines[0].moves.first().copied();
+        }
+        Some(self.with_counts(outcome))
+    }
+
+    /// For when every search has failed or stalled: the move that looks best one ply ahead.
+    pub(super) fn fallback(&self) -> Outcome {
+        self.report_fault("no search gave a result in time".to_owned());
+        let position = self.game.position();
+        let mut evaluator = Classical;
+        let lines = self.root_moves.iter().map(|&played| {
+            let next = position.after(played);
+            (
+                position.exchange_at_least(played, 0),
+                -evaluator.score(&next).value(),
+                played,
+            )
+        });
+        let (_, value, played) = lines
+            .max_by_key(|&(is_safe, value, _)| (is_safe, value))
+            .expect("a root has moves");
+        self.with_counts(led_by(
+            vec![self.valued_line(value, vec![played])],
+            Decider::Fallback,
+        ))
+    }
+
+    fn alphabeta_lines(&self, root: &Iteration) -> Vec<Line> {
+        root.lines
+            .iter()
+            .map(|line| self.alphabeta_line(line))
+            .collect()
+    }
+
+    fn outcome_with_tree(
+        &self,
+        driver: &Driver,
+        tree: &Tree,
+        root: Option<&Iteration>,
+    ) -> Option<Outcome> {
+        let bars = driver.applied_bars().map(AsRef::as_ref);
+        let excluded = tree.root().edges_outside(&self.root_moves);
+        let ranked = |blocked| {
+            let edges = tree.root().ranked_edges(blocked).into_iter();
+            edges.filter(|edge| !excluded.contains(edge.index))
+        };
+        let favourite = ranked(excluded).next();
+        let mut edges: Vec<EdgeView<'_>> =
+            ranked(tree.root().blocked_edges(bars, &[], excluded)).collect();
+
+        let mut outcome = match root {
+            Some(root) => {
+                let (edge, decider) = choice::choose(&self.config, driver, tree, root, favourite);
+                led_by(self.hybrid_lines(root, edge, bars), decider)
+            }
+            // The hybrid plays no move that alpha-beta has not seen, unless alpha-beta has failed.
+            None if self.config.uses_alphabeta() && self.fault.lock().is_none() => return None,
+            None => {
+                let is_proof = matches!(favourite?.reply_proof(), Some(mcts::Proof::Mated(_)));
+                let lines = edges
+                    .iter()
+                    .take(self.config.multi_pv)
+                    .map(|edge| self.tree_line(edge, tree.root().wdl(), bars));
+                let depth = tree_depth(tree.root().visits());
+                Outcome {
+                    depth,
+                    ..led_by(
+                        lines.collect(),
+                        if is_proof {
+                            Decider::Proof
+                        } else {
+                            Decider::Tree
+                        },
+                    )
+                }
+            }
+        };
+        edges.sort_by_key(|edge| Some(edge.played) != outcome.best_move);
+        outcome.root_moves = edges
+            .iter()
+            .map(|edge| root_move(tree, edge, driver.bars().map(AsRef::as_ref)))
+            .collect();
+        outcome.tree_move = favourite.map(|edge| edge.played);
+        outcome.veto_changed_move = outcome.tree_move != outcome.best_move
+            && favourite.is_some_and(|edge| driver.refuses(&edge));
+        outcome.selective_depth = self.counters.longest_playout.load(Relaxed).max(1) as u32;
+        outcome.statistics = driver.statistics();
+        Some(outcome)
+    }
+
+    /// The chosen move's line, then alpha-beta's others. Those have exact scores, so a vetoed move
+    /// shows what its refutation is worth and not the average that the tree was left with.
+    fn hybrid_lines(
+        &self,
+        root: &Iteration,
+        chosen: Option<EdgeView<'_>>,
+        bars: Option<&Bars>,
+    ) -> Vec<Line> {
+        let mut lines = self.alphabeta_lines(root);
+        let Some(edge) = chosen else { return lines };
+        let searched = lines.iter().position(|line| line.moves[0] == edge.played);
+        let own = match (edge.reply_proof(), searched) {
+            (Some(mcts::Proof::Mated(_)), _) => self.tree_line(&edge, Wdl::WIN, bars),
+            (_, Some(rank)) => lines[rank].clone(),
+            (_, None) => {
+                let value = root.lines[0].value.min(edge.verdict.upper.into());
+                // A mate score needs a line that mates, which the tree does not have here.
+                let value = value.clamp(-value::MAX_EVALUATION, value::MAX_EVALUATION);
+                self.valued_line(value, edge.principal_variation(bars))
+            }
+        };
+        lines.remove(searched.unwrap_or(lines.len() - 1));
+        lines.insert(0, own);
+        lines
+    }
+
+    fn with_counts(&self, mut outcome: Outcome) -> Outcome {
+        let time =
+            |role: Role| Duration::from_nanos(self.counters.nanos[role as usize].load(Relaxed));
+        let statistics = &mut outcome.statistics;
+        statistics.playouts = self.counters.playouts.load(Relaxed);
+        statistics.alphabeta_nodes = self.counters.alphabeta_nodes.load(Relaxed);
+        statistics.tablebase_hits =
+            self.counters.tablebase_hits.load(Relaxed) + self.root_outcome.map_or(0, |_| 1);
+        (
+            statistics.tree_time,
+            statistics.check_time,
+            statistics.root_time,
+        ) = (time(Role::Tree), time(Role::Checks), time(Role::Root));
+        outcome.nodes = if self.config.uses_tree() {
+            statistics.playouts
+        } else {
+            statistics.alphabeta_nodes
+        };
+        outcome.elapsed = self.start.elapsed();
+        outcome.hash_permille = self.memory.table.permille_full();
+        outcome.degraded = self.fault.lock().clone();
+        outcome
+    }
+}
+
+fn root_move(tree: &Tree, edge: &EdgeView<'_>, bars: Option<&Bars>) -> RootMove {
+    let stored = edge.verdict;
+    let score =
+        |bound: i16, absent: i16| (bound != absent).then(|| Score::from_value(Value::from(bound)));
+    let is_vetoed = |bars: &Bars| {
+        stored.fails(bars.after(&[]))
+            && !bars.protected_edges(tree.root(), &[]).contains(edge.index)
+    };
+    let verdict = (stored.depth > 0).then(|| Verdict {
+        depth: stored.depth.into(),
+        at_least: score(stored.lower, mcts::Verdict::NONE.lower),
+        at_most: score(stored.upper, mcts::Verdict::NONE.upper),
+        vetoed: bars.is_some_and(is_vetoed),
+    });
+    RootMove {
+        played: edge.played,
+        visits: edge.visits(),
+        prior: edge.prior,
+        wdl: edge.wdl(),
+        verdict,
+    }
+}

@@ -1,0 +1,112 @@
+//! The calling thread's part: it sleeps, keeps the deadline, reports progress and takes the result.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::{Duration, Instant};
+
+use super::{Phase, Search};
+use crate::{Outcome, SearchMode};
+
+/// En Croissant drops reports that come more than five times a second.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+/// A report with the same depth and move as the last waits this long.
+const UNCHANGED_INTERVAL: Duration = Duration::from_secs(1);
+/// How long threads get to return. One that is in a slow evaluator is left behind.
+const GRACE: Duration = Duration::from_millis(2);
+/// The same when there is no result yet, and the alternative is a move with no search behind it.
+const GRACE_FOR_A_RESULT: Duration = Duration::from_millis(40);
+/// Pure MCTS plans this much more than the target, as it usually stops early.
+const TREE_OVERRUN: f64 = 1.5;
+/// Lc0's smart pruning factor: the runner-up is not expected to get every remaining playout.
+const CATCH_UP_DISCOUNT: f64 = 1.33;
+const TREE_LOOKS_PER_TARGET: u32 = 12;
+
+/// Lets go of the threads and the stop handle even if the progress callback panics.
+struct Closer<'a>(&'a Search);
+
+impl Drop for Closer<'_> {
+    fn drop(&mut self) {
+        self.0.advance_to(Phase::Closed);
+        self.0.stop.forget(&self.0.wake.0);
+    }
+}
+
+impl Search {
+    pub(crate) fn supervise(&self, progress: &mut dyn FnMut(&Outcome)) -> Outcome {
+        self.stop.listen(self.wake.0.clone());
+        let _closer = Closer(self);
+        let tree_target = self
+            .ending
+            .target
+            .filter(|_| self.config.mode == SearchMode::Mcts);
+        let mut next_progress = self.start + PROGRESS_INTERVAL;
+        let mut shown: Option<Outcome> = None;
+
+        while self.check_limits() < Phase::Halted {
+            if Instant::now() >= next_progress {
+                if let Some(state) = self
+                    .outcome()
+                    .filter(|state| is_news(state, shown.as_ref()))
+                {
+                    progress(&state);
+                    shown = Some(state);
+                }
+                next_progress = Instant::now() + PROGRESS_INTERVAL;
+            }
+            if tree_target.is_some_and(|target| self.tree_is_settled(target)) {
+                self.reach_target();
+            }
+            let look = tree_target
+                .map(|target| Instant::now() + (target / TREE_LOOKS_PER_TARGET).max(GRACE));
+            let wake_at = self
+                .deadline()
+                .into_iter()
+                .chain(look)
+                .fold(next_progress, Instant::min);
+            let _ = self.wake.1.recv_deadline(wake_at);
+        }
+
+        // A reproducible search must not depend on how soon its thread is scheduled.
+        while self.counts_work && !self.stop.is_stopped() && self.is_working() {
+            let _ = self.wake.1.recv();
+        }
+        self.await_threads(GRACE);
+        self.outcome()
+            .or_else(|| {
+                self.await_threads(GRACE_FOR_A_RESULT);
+                self.outcome()
+            })
+            .unwrap_or_else(|| self.fallback())
+    }
+
+    fn is_working(&self) -> bool {
+        self.working_threads.load(SeqCst) > 0
+    }
+
+    fn await_threads(&self, grace: Duration) {
+        let until = Instant::now() + grace;
+        while self.is_working() && self.wake.1.recv_deadline(until).is_ok() {}
+    }
+
+    /// Whether the time is up, or the most visited move can no longer be overtaken in it.
+    fn tree_is_settled(&self, target: Duration) -> bool {
+        let playouts = self.counters.playouts.load(Relaxed);
+        let Some(tree) = self.tree().filter(|_| playouts > 0) else {
+            return false;
+        };
+        let mut visits: Vec<u64> = tree.root().children().map(|child| child.visits()).collect();
+        visits.sort_unstable_by(|a, b| b.cmp(a));
+        let lead = visits.first().unwrap_or(&0) - visits.get(1).unwrap_or(&0);
+
+        let elapsed = self.start.elapsed().as_secs_f64();
+        let time_left = target.as_secs_f64() * TREE_OVERRUN - elapsed;
+        let playouts_left = playouts as f64 * time_left / elapsed;
+        self.root_moves.len() == 1 || lead as f64 > playouts_left / CATCH_UP_DISCOUNT
+    }
+}
+
+fn is_news(state: &Outcome, shown: Option<&Outcome>) -> bool {
+    shown.is_none_or(|shown| {
+        (state.depth, state.best_move) != (shown.depth, shown.best_move)
+            || state.elapsed >= shown.elapsed + UNCHANGED_INTERVAL
+    })
+}

@@ -1,0 +1,186 @@
+//! The library's front door.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use engine_core::tablebase::{ProbeOptions, Tablebases};
+use engine_core::{Game, Limits};
+
+use crate::evaluators::{Evaluators, Supplied};
+use crate::memory::Memory;
+use crate::pool::Pool;
+use crate::search::{self, Search};
+use crate::settings::Config;
+use crate::{Builder, Error, Outcome, Settings, StopHandle};
+
+/// Searches positions, keeping its hash table and tree from one search to the next.
+///
+/// The search runs on the searcher's own threads while the caller's sleeps. Dropping the searcher
+/// joins them, except for one that is stuck inside an evaluator.
+pub struct Searcher {
+    settings: Settings,
+    supplied: Supplied,
+    evaluators: Evaluators,
+    memory: Arc<Memory>,
+    tablebases: Option<Tablebases>,
+    pool: Pool,
+    notes: Vec<String>,
+    /// Whether there has been a search since the memory was last cleared.
+    has_searched: bool,
+}
+
+impl Searcher {
+    /// Starts from the default settings.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    pub(crate) fn new(settings: Settings, supplied: Supplied) -> Result<Self, Error> {
+        let config = settings.config();
+        let mut notes = Vec::new();
+        let evaluators = Evaluators::load(config, &supplied, None, &mut notes)?;
+        Ok(Self {
+            memory: Arc::new(Memory::new(config)?),
+            tablebases: open_tablebases(config, &mut notes),
+            pool: Pool::new(config, evaluators.clone())?,
+            evaluators,
+            settings,
+            supplied,
+            notes,
+            has_searched: false,
+        })
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Sets one option by its UCI name. Only what the change affects is loaded again, and after an
+    /// error nothing has changed.
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        let mut settings = self.settings.clone();
+        settings.set(name, value)?;
+        if name.eq_ignore_ascii_case("Clear Hash") {
+            self.new_game();
+        }
+        let (old, new) = (self.settings.config(), settings.config());
+
+        let mut notes = Vec::new();
+        let evaluators = Evaluators::load(
+            new,
+            &self.supplied,
+            Some((old, &self.evaluators)),
+            &mut notes,
+        )?;
+        let new_evaluators = !evaluators.is_same(&self.evaluators);
+        let new_mode = new.mode != old.mode;
+        let memory = (new_mode || new.hash_mib != old.hash_mib)
+            .then(|| Memory::new(new))
+            .transpose()?;
+        if new_mode || new_evaluators || new.threads != old.threads {
+            self.pool = Pool::new(new, evaluators.clone())?;
+        }
+
+        // Nothing fails from here on.
+        let new_path = new.syzygy_path != old.syzygy_path;
+        self.tablebases = match &self.tablebases {
+            _ if new_path => open_tablebases(new, &mut notes),
+            open => open
+                .as_ref()
+                .map(|open| open.with_options(probe_options(new))),
+        };
+        let outdated = new_evaluators
+            || new_path
+            || (new.probe_limit, new.probe_fifty_moves) != (old.probe_limit, old.probe_fifty_moves)
+            || new.puct.policy_temperature != old.puct.policy_temperature;
+        self.memory = memory.map_or_else(|| self.memory.clone(), Arc::new);
+        self.evaluators = evaluators;
+        self.settings = settings;
+        self.notes.append(&mut notes);
+        if outdated {
+            self.new_game();
+        }
+        Ok(())
+    }
+
+    /// What the user may want to know of the loading since the last call: which nets are in use,
+    /// and which tablebases were found or not.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
+    }
+
+    /// Forgets all that earlier searches learnt.
+    pub fn new_game(&mut self) {
+        if std::mem::take(&mut self.has_searched) {
+            self.pool.forget();
+            self.memory.clear();
+        }
+    }
+
+    /// Searches the game's current position until one of the limits is reached.
+    ///
+    /// With one thread and no limit of time, the result depends only on the searches made since
+    /// [`Searcher::new_game`].
+    pub fn search(&mut self, game: &Game, limits: Limits) -> Result<Outcome, Error> {
+        self.search_with(game, limits, &StopHandle::new(), |_| {})
+    }
+
+    /// Like [`Searcher::search`], but `stop` can end it, and `progress` is shown its state up to
+    /// four times a second, on the calling thread.
+    ///
+    /// A search with nothing left to learn returns by itself, even one that has no limit or is
+    /// pondering.
+    pub fn search_with(
+        &mut self,
+        game: &Game,
+        limits: Limits,
+        stop: &StopHandle,
+        mut progress: impl FnMut(&Outcome),
+    ) -> Result<Outcome, Error> {
+        let start = Instant::now();
+        if game.position().move_list().is_empty() {
+            return Ok(search::game_over(game));
+        }
+        self.has_searched = true;
+        self.pool.replace_stalled()?;
+        let search = Arc::new(Search::new(search::Setup {
+            config: self.settings.config().clone(),
+            memory: self.memory.clone(),
+            tablebases: self.tablebases.clone(),
+            policy_cost: self.evaluators.policy.nominal_cost(),
+            game: game.clone(),
+            limits,
+            stop: stop.clone(),
+            start,
+        }));
+        self.pool.start(&search);
+        Ok(search.supervise(&mut progress))
+    }
+}
+
+impl std::fmt::Debug for Searcher {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Searcher")
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}
+
+fn probe_options(config: &Config) -> ProbeOptions {
+    ProbeOptions {
+        piece_limit: config.probe_limit,
+        min_depth: config.probe_depth,
+        fifty_move_rule: config.probe_fifty_moves,
+    }
+}
+
+fn open_tablebases(config: &Config, notes: &mut Vec<String>) -> Option<Tablebases> {
+    if config.syzygy_path.is_empty() {
+        return None;
+    }
+    let (tablebases, problems) = Tablebases::open(&config.syzygy_path, probe_options(config));
+    notes.extend(problems);
+    notes.push(format!("found {} tablebase files", tablebases.file_count()));
+    (tablebases.file_count() > 0).then_some(tablebases)
+}

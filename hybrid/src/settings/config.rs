@@ -1,0 +1,136 @@
+//! The settings in the form that a search reads.
+
+use std::time::Duration;
+
+use super::kind::{Choice, choices};
+
+choices! {
+    /// Which search runs.
+    SearchMode {
+        /// The tree, with vetoes from alpha-beta.
+        Hybrid = "hybrid",
+        /// The tree alone.
+        Mcts = "mcts",
+        /// Alpha-beta alone.
+        AlphaBeta = "alphabeta",
+    }
+}
+
+choices! {
+    /// The starting values of the hybrid's other options.
+    Preset {
+        /// The defaults.
+        Tuned = "tuned",
+        /// The algorithm as first described, with no guard, widening or hand-over.
+        Published = "published",
+    }
+}
+
+choices! {
+    /// Which moves of the tree are checked.
+    VetoSchedule {
+        /// Those that playouts have taken a few times.
+        Lazy = "lazy",
+        /// Every move of every expanded node.
+        Eager = "eager",
+        /// None. The guard still checks the move to be played.
+        Off = "off",
+    }
+}
+
+impl Preset {
+    /// The options and tunables that the preset fixes.
+    pub(super) fn values(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Tuned => &[],
+            Self::Published => &[
+                ("VetoMargin", "60"),
+                ("VetoDepth", "3"),
+                ("VetoSchedule", "eager"),
+                ("GuardMargin", "1000"),
+                ("check_widening", "0"),
+                ("guard_handover", "10000"),
+                ("tree_share", "25"),
+                ("check_share", "40"),
+            ],
+        }
+    }
+}
+
+engine_core::tunables! {
+    /// The hybrid's constants that are not options.
+    pub struct Params {
+        /// The percentage of all threads' time that goes to playouts.
+        tree_share = 20, 1..=100, step 3;
+        /// The percentage that goes to checks. The root search gets what the two leave.
+        check_share = 20, 1..=100, step 3;
+        /// The alpha-beta nodes that a playout is charged as. 0 takes the evaluator's own figure.
+        playout_cost = 0, 0..=10_000_000, step 10;
+        /// The visits that a move needs before the lazy schedule checks it.
+        check_gate = 3, 1..=1_000, step 1;
+        /// The centipawns by which the root score must move before the bars follow it.
+        check_hysteresis = 10, 0..=100, step 2;
+        /// The percentage that margins widen by for each pawn of the root score beyond the first.
+        check_widening = 30, 0..=200, step 5;
+        /// The percentage of the checks' work kept for deeper checks while first checks wait.
+        check_deepening_share = 30, 1..=99, step 5;
+        /// How many plies short of the root search's depth the guard checks.
+        guard_depth_gap = 1, 0..=10, step 1;
+        /// How many plies the root search may gain before a guard verdict is too old to use.
+        guard_depth_slack = 2, 0..=10, step 1;
+        /// How many of the tree's moves the guard tries before it takes alpha-beta's.
+        guard_candidates = 4, 1..=32, step 1;
+        /// The root score, either way, beyond which alpha-beta picks the move: the tree's values
+        /// saturate there and it would shuffle.
+        guard_handover = 500, 100..=10_000, step 50;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Config {
+    pub(crate) mode: SearchMode,
+    pub(crate) threads: usize,
+    pub(crate) hash_mib: usize,
+    pub(crate) multi_pv: usize,
+    pub(crate) move_overhead: Duration,
+    pub(crate) veto_margin: i32,
+    pub(crate) veto_depth: u8,
+    pub(crate) schedule: VetoSchedule,
+    pub(crate) shadow: bool,
+    pub(crate) guard_margin: Option<i32>,
+    pub(crate) weights_file: String,
+    pub(crate) eval_file: String,
+    pub(crate) device: nets::Device,
+    pub(crate) syzygy_path: String,
+    pub(crate) probe_limit: u32,
+    pub(crate) probe_depth: u32,
+    pub(crate) probe_fifty_moves: bool,
+    pub(crate) puct: mcts::Puct,
+    /// 0 leaves it to the evaluator.
+    pub(crate) minibatch: usize,
+    pub(crate) hybrid: Params,
+    pub(crate) tree: mcts::Params,
+    pub(crate) alphabeta: alphabeta::Params,
+}
+
+impl Config {
+    pub(super) fn tunable(&mut self, name: &str) -> Option<&mut i32> {
+        self.hybrid
+            .field(name)
+            .or_else(|| self.tree.field(name))
+            .or_else(|| self.alphabeta.field(name))
+    }
+
+    pub(crate) fn uses_tree(&self) -> bool {
+        self.mode != SearchMode::AlphaBeta
+    }
+
+    pub(crate) fn uses_alphabeta(&self) -> bool {
+        self.mode != SearchMode::Mcts
+    }
+
+    /// Whether verdicts steer the tree.
+    pub(crate) fn applies_vetoes(&self) -> bool {
+        self.schedule != VetoSchedule::Off && !self.shadow
+    }
+}

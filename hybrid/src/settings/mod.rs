@@ -1,0 +1,196 @@
+//! Options by name: their values, the presets, and what they come to for a search.
+
+mod config;
+mod kind;
+mod table;
+
+use std::collections::BTreeMap;
+
+pub(crate) use config::{Config, Params};
+pub use config::{Preset, SearchMode, VetoSchedule};
+use engine_core::tunables::Tunable;
+pub use kind::OptionKind;
+use kind::Setting;
+pub use table::{OptionSpec, options};
+
+use crate::Error;
+
+/// The search constants that [`Settings::set`] also takes. They are for tuning: their names and
+/// meanings change without notice.
+pub fn tunables() -> Vec<Tunable> {
+    [
+        Params::DECLARED,
+        mcts::Params::DECLARED,
+        alphabeta::Params::DECLARED,
+    ]
+    .concat()
+}
+
+/// A value for every option. One that has been set outranks the preset's, whichever came first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    chosen: BTreeMap<&'static str, Setting>,
+    config: Config,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let mut settings = Self {
+            chosen: BTreeMap::new(),
+            config: Config::default(),
+        };
+        settings.resolve();
+        settings
+    }
+}
+
+/// An option's or a tunable's own spelling and kind. Names are matched in any letter case.
+fn declaration(name: &str) -> Result<(&'static str, OptionKind), Error> {
+    let options = options().iter().map(|option| (option.name, option.kind));
+    let tunables = || {
+        tunables()
+            .into_iter()
+            .map(|tunable| (tunable.name, OptionKind::from(tunable)))
+    };
+    let named = |(declared, _): &(&str, OptionKind)| declared.eq_ignore_ascii_case(name);
+    { options }
+        .find(named)
+        .or_else(|| tunables().find(named))
+        .ok_or_else(|| Error::UnknownOption(name.to_owned()))
+}
+
+impl Settings {
+    /// Sets an option or a tunable from text, as UCI's `setoption` does.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        let (name, kind) = declaration(name)?;
+        let setting = kind.parse(value).ok_or_else(|| Error::BadValue {
+            name,
+            value: value.to_owned(),
+            expected: kind.expectation(),
+        })?;
+        self.chosen.insert(name, setting);
+        self.resolve();
+        Ok(())
+    }
+
+    /// The value in force, as text. `None` for an unknown name.
+    pub fn get(&self, name: &str) -> Option<String> {
+        let (name, kind) = declaration(name).ok()?;
+        Some(self.value(name, kind).to_string())
+    }
+
+    /// Whether `value` is the declared default of an option that has never been set. GUIs resend
+    /// those, and must not undo a preset by it.
+    #[doc(hidden)]
+    pub fn is_untouched_default(&self, name: &str, value: &str) -> bool {
+        declaration(name).is_ok_and(|(name, kind)| {
+            !self.chosen.contains_key(name) && kind.parse(value) == Some(kind.default_setting())
+        })
+    }
+
+    /// `SearchMode`.
+    pub fn mode(&self) -> SearchMode {
+        self.config.mode
+    }
+
+    /// `Threads`.
+    pub fn threads(&self) -> usize {
+        self.config.threads
+    }
+
+    /// `Hash`.
+    pub fn hash_mib(&self) -> usize {
+        self.config.hash_mib
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.config
+    }
+
+    fn value(&self, name: &str, kind: OptionKind) -> Setting {
+        let preset = self
+            .chosen
+            .get("Preset")
+            .map_or(Preset::default(), Setting::choice);
+        let from_preset = || {
+            let (_, value) = preset.values().iter().find(|(option, _)| *option == name)?;
+            Some(kind.parse(value).expect("a preset holds valid values"))
+        };
+        self.chosen
+            .get(name)
+            .cloned()
+            .or_else(from_preset)
+            .unwrap_or_else(|| kind.default_setting())
+    }
+
+    fn resolve(&mut self) {
+        let mut config = Config::default();
+        for option in options() {
+            (option.apply)(&mut config, &self.value(option.name, option.kind));
+        }
+        for tunable in tunables() {
+            if let Some(field) = config.tunable(tunable.name) {
+                *field = self.value(tunable.name, tunable.into()).integer() as i32;
+            }
+        }
+        self.config = config;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_unique_and_presets_use_them() {
+        let mut names: Vec<String> = options()
+            .iter()
+            .map(|option| option.name.to_lowercase())
+            .collect();
+        names.extend(tunables().iter().map(|tunable| tunable.name.to_owned()));
+        let count = names.len();
+        names.sort();
+        names.dedup();
+        assert_eq!(names.len(), count);
+
+        let mut settings = Settings::default();
+        settings.set("Preset", "published").unwrap();
+        for (name, value) in Preset::Published.values() {
+            assert_eq!(settings.get(name).as_deref(), Some(*value));
+        }
+    }
+
+    #[test]
+    fn a_chosen_value_outranks_the_preset_in_either_order() {
+        for order in [
+            [("Preset", "published"), ("VetoSchedule", "lazy")],
+            [("vetoschedule", "LAZY"), ("Preset", "published")],
+        ] {
+            let mut settings = Settings::default();
+            order
+                .iter()
+                .for_each(|(name, value)| settings.set(name, value).unwrap());
+            assert_eq!(settings.config().schedule, VetoSchedule::Lazy);
+            assert_eq!(settings.config().guard_margin, None);
+        }
+    }
+
+    #[test]
+    fn bad_names_and_values_are_named_and_change_nothing() {
+        let mut settings = Settings::default();
+        for (name, value, cause) in [
+            ("VetoMargn", "30", "unknown option VetoMargn"),
+            ("Threads", "0", "from 1 to"),
+            ("Hash", "big", "a whole number"),
+            ("SearchMode", "minimax", "hybrid, mcts, alphabeta"),
+            ("CPuct", "NaN", "a number from"),
+            ("Ponder", "maybe", "true or false"),
+            ("Device", "tpu", "cuda:N"),
+            ("tree_share", "101", "to 100"),
+        ] {
+            let error = settings.set(name, value).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
+        }
+        assert_eq!(settings, Settings::default());
+    }
+}

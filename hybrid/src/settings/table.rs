@@ -1,0 +1,270 @@
+//! The one table of options, from which the UCI list, the command line and the manual are made.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use super::kind::{Choice, OptionKind, Setting};
+use super::{Config, Preset, SearchMode, VetoSchedule};
+
+const GUARD_OFF: i64 = 1000;
+const MAX_HASH_MIB: i64 = if usize::BITS < 64 { 2048 } else { 1 << 25 };
+
+/// One option.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OptionSpec {
+    /// Its name in UCI.
+    pub name: &'static str,
+    /// What values it takes.
+    pub kind: OptionKind,
+    /// What it does.
+    pub help: &'static str,
+    pub(super) apply: fn(&mut Config, &Setting),
+}
+
+/// Every option, in the order in which a GUI lists them.
+pub fn options() -> &'static [OptionSpec] {
+    static OPTIONS: LazyLock<Vec<OptionSpec>> = LazyLock::new(|| {
+        [
+            general(),
+            vetoes(),
+            evaluators(),
+            tree(),
+            tablebases(),
+            protocol(),
+        ]
+        .concat()
+    });
+    &OPTIONS
+}
+
+fn option(
+    name: &'static str,
+    kind: OptionKind,
+    help: &'static str,
+    apply: fn(&mut Config, &Setting),
+) -> OptionSpec {
+    OptionSpec {
+        name,
+        kind,
+        help,
+        apply,
+    }
+}
+
+fn spin(default: i64, min: i64, max: i64) -> OptionKind {
+    OptionKind::Spin { default, min, max }
+}
+
+fn decimal(default: f32, min: f32, max: f32) -> OptionKind {
+    OptionKind::Decimal { default, min, max }
+}
+
+fn combo<T: Choice>() -> OptionKind {
+    OptionKind::Combo { choices: T::WORDS }
+}
+
+fn check(default: bool) -> OptionKind {
+    OptionKind::Check { default }
+}
+
+fn general() -> Vec<OptionSpec> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    vec![
+        option(
+            "SearchMode",
+            combo::<SearchMode>(),
+            "The hybrid, or one of its parents alone",
+            |config, value| config.mode = value.choice(),
+        ),
+        option(
+            "Threads",
+            spin(cores.min(2) as i64, 1, 1024),
+            "All busy threads, inference included",
+            |config, value| config.threads = value.integer() as usize,
+        ),
+        option(
+            "Hash",
+            spin(128, 1, MAX_HASH_MIB),
+            "MiB for the hash table, the tree, the evaluation cache and the check queue together",
+            |config, value| config.hash_mib = value.integer() as usize,
+        ),
+        option(
+            "Clear Hash",
+            OptionKind::Button,
+            "Forgets all that earlier searches learnt",
+            |_, _| {},
+        ),
+        option(
+            "MultiPV",
+            spin(1, 1, 256),
+            "The number of lines to report",
+            |config, value| {
+                config.multi_pv = value.integer() as usize;
+            },
+        ),
+        option(
+            "Move Overhead",
+            spin(10, 0, 5000),
+            "Milliseconds that each move loses to the GUI or the network",
+            |config, value| config.move_overhead = Duration::from_millis(value.integer() as u64),
+        ),
+    ]
+}
+
+fn vetoes() -> Vec<OptionSpec> {
+    vec![
+        option(
+            "Preset",
+            combo::<Preset>(),
+            "The starting values of the hybrid's other options",
+            |_, _| {},
+        ),
+        option(
+            "VetoMargin",
+            spin(60, 0, 1000),
+            "Centipawns that a move in the tree may lie below the root score",
+            |config, value| config.veto_margin = value.integer() as i32,
+        ),
+        option(
+            "VetoDepth",
+            spin(3, 1, 30),
+            "The depth of a move's first check",
+            |config, value| {
+                config.veto_depth = value.integer() as u8;
+            },
+        ),
+        option(
+            "VetoSchedule",
+            combo::<VetoSchedule>(),
+            "Checks the moves that playouts take, every move, or none",
+            |config, value| config.schedule = value.choice(),
+        ),
+        option(
+            "GuardMargin",
+            spin(12, 0, GUARD_OFF),
+            "Centipawns that the played move may lie below the root score; the maximum turns the guard off",
+            |config, value| {
+                config.guard_margin = (value.integer() < GUARD_OFF).then(|| value.integer() as i32)
+            },
+        ),
+        option(
+            "VetoShadow",
+            check(false),
+            "Records verdicts without applying them, and plays the tree's move",
+            |config, value| config.shadow = value.flag(),
+        ),
+    ]
+}
+
+fn evaluators() -> Vec<OptionSpec> {
+    vec![
+        option(
+            "WeightsFile",
+            OptionKind::Path,
+            "The tree's policy/value net, in Lc0's format; empty for the built-in one",
+            |config, value| config.weights_file = value.to_string(),
+        ),
+        option(
+            "EvalFile",
+            OptionKind::Path,
+            "Alpha-beta's NNUE, in Stockfish's format; empty for the built-in evaluation, `classical` for the hand-written one",
+            |config, value| config.eval_file = value.to_string(),
+        ),
+        option(
+            "Device",
+            OptionKind::Device,
+            "Where the policy/value net runs",
+            |config, value| {
+                config.device = value.to_string().parse().unwrap_or_default();
+            },
+        ),
+    ]
+}
+
+fn tree() -> Vec<OptionSpec> {
+    let lc0 = mcts::Puct::default();
+    vec![
+        option(
+            "CPuct",
+            decimal(lc0.cpuct, 0.0, 100.0),
+            "The weight of exploration in the tree",
+            |config, value| {
+                config.puct.cpuct = value.decimal();
+            },
+        ),
+        option(
+            "FpuValue",
+            decimal(lc0.fpu_reduction, -100.0, 100.0),
+            "How far below its parent an unvisited move is valued",
+            |config, value| config.puct.fpu_reduction = value.decimal(),
+        ),
+        option(
+            "PolicyTemperature",
+            decimal(lc0.policy_temperature, 0.1, 10.0),
+            "Above 1, flattens the policy",
+            |config, value| config.puct.policy_temperature = value.decimal(),
+        ),
+        option(
+            "MinibatchSize",
+            spin(0, 0, 1024),
+            "The most positions evaluated at once; 0 leaves it to the net",
+            |config, value| config.minibatch = value.integer() as usize,
+        ),
+    ]
+}
+
+fn tablebases() -> Vec<OptionSpec> {
+    vec![
+        option(
+            "SyzygyPath",
+            OptionKind::Path,
+            "Folders of Syzygy tables, separated by `:` (by `;` on Windows)",
+            |config, value| config.syzygy_path = value.to_string(),
+        ),
+        option(
+            "SyzygyProbeLimit",
+            spin(7, 0, 7),
+            "The most pieces to probe for",
+            |config, value| {
+                config.probe_limit = value.integer() as u32;
+            },
+        ),
+        option(
+            "SyzygyProbeDepth",
+            spin(1, 1, 100),
+            "The least depth at which alpha-beta probes the largest tables",
+            |config, value| config.probe_depth = value.integer() as u32,
+        ),
+        option(
+            "Syzygy50MoveRule",
+            check(true),
+            "Counts a win that the fifty-move rule spoils as a draw",
+            |config, value| config.probe_fifty_moves = value.flag(),
+        ),
+    ]
+}
+
+/// These shape what a front end reads and prints, and not the search.
+fn protocol() -> Vec<OptionSpec> {
+    [
+        (
+            "Ponder",
+            "Tells the engine that the GUI may ask it to ponder",
+        ),
+        (
+            "UCI_Chess960",
+            "Reads Chess960 castling rights, and writes castling as king takes rook",
+        ),
+        (
+            "UCI_ShowWDL",
+            "Adds the chances of a win, a draw and a loss to each line",
+        ),
+        (
+            "VerboseMoveStats",
+            "Prints each root move's visits, prior, value and verdict",
+        ),
+    ]
+    .map(|(name, help)| option(name, check(false), help, |_, _| {}))
+    .to_vec()
+}

@@ -1,0 +1,244 @@
+//! The driver: it owns the queue, hands out checks and turns their results into verdicts.
+
+use std::sync::Arc;
+
+use alphabeta::Iteration;
+use engine_core::Move;
+use mcts::{Bars, EdgeView, NodeId, NodeView, Tree};
+
+use super::guard::Guard;
+use super::margins::{self, BarTracker};
+use super::scheduler::{Scheduler, View};
+use super::{Check, Checked, Clearance};
+use crate::settings::Config;
+use crate::{Statistics, VetoSchedule};
+
+/// The nodes in one message to a worker: about a millisecond's worth.
+const JOB_COST: f32 = 1500.0;
+/// When the bars move, nodes with this part of the root's visits are ranked anew at once. Lighter
+/// ones wait for their turn or their next visits.
+const PARTS_AFTER_NEW_BARS: u64 = 128;
+/// The same for a reused tree at the start, when no node is queued.
+const PARTS_AT_START: u64 = 1024;
+
+/// It lives for one search, so a result from any other cannot reach it.
+pub(crate) struct Driver {
+    config: Config,
+    root_moves: Vec<Move>,
+    root: Option<Iteration>,
+    tracker: BarTracker,
+    bars: Option<Arc<Bars>>,
+    scheduler: Scheduler,
+    /// Set while the queue's order is out of date, to the parts for `consider_heaviest`.
+    reranking: Option<u64>,
+    guard: Guard,
+    counts: Statistics,
+}
+
+impl Driver {
+    pub(crate) fn new(config: Config, root_moves: Vec<Move>, queue_capacity: usize) -> Self {
+        Self {
+            config,
+            root_moves,
+            root: None,
+            tracker: BarTracker::default(),
+            bars: None,
+            scheduler: Scheduler::new(queue_capacity),
+            reranking: Some(PARTS_AT_START),
+            guard: Guard::default(),
+            counts: Statistics::default(),
+        }
+    }
+
+    /// Takes in the root search's latest result.
+    pub(crate) fn follow_root(&mut self, root: &Iteration) {
+        let (bars, moved) = self.tracker.follow(&self.config, &root.lines);
+        self.bars = bars.map(Arc::new);
+        self.root = Some(root.clone());
+        if moved {
+            self.reranking.get_or_insert(PARTS_AFTER_NEW_BARS);
+        }
+    }
+
+    /// The bars that verdicts are held against, whether or not vetoes are applied.
+    pub(crate) fn bars(&self) -> Option<&Arc<Bars>> {
+        self.bars.as_ref()
+    }
+
+    /// The bars that steer the tree.
+    pub(crate) fn applied_bars(&self) -> Option<&Arc<Bars>> {
+        self.bars().filter(|_| self.config.applies_vetoes())
+    }
+
+    /// The counts of checks, vetoes and reversals, and the backlog.
+    pub(crate) fn statistics(&self) -> Statistics {
+        Statistics {
+            backlog: self.scheduler.backlog() as u64,
+            ..self.counts.clone()
+        }
+    }
+
+    /// Runs `work` on the scheduler, if there is a schedule and a bar to check against.
+    fn schedule<T>(
+        &mut self,
+        tree: &Tree,
+        work: impl FnOnce(&mut Scheduler, View<'_>) -> T,
+    ) -> Option<T> {
+        let bars = self
+            .bars
+            .as_deref()
+            .filter(|_| self.config.schedule != VetoSchedule::Off)?;
+        let view = View {
+            config: &self.config,
+            tree,
+            bars,
+            root_moves: &self.root_moves,
+        };
+        if let Some(parts) = self.reranking.take() {
+            self.scheduler.consider_heaviest(view, parts);
+        }
+        Some(work(&mut self.scheduler, view))
+    }
+
+    /// Takes in nodes that are new or have gained weight.
+    pub(crate) fn notice(&mut self, tree: &Tree, grown: &[NodeId]) {
+        self.schedule(tree, |scheduler, view| {
+            grown
+                .iter()
+                .filter_map(|&id| tree.node(id))
+                .for_each(|node| scheduler.consider(view, node));
+        });
+    }
+
+    /// The next message for a worker: the guard's check, or else the head of the queue.
+    pub(crate) fn next_job(&mut self, tree: &Tree) -> Option<Vec<Check>> {
+        if !self.guard.is_checking
+            && let Some(check) = self.guard_check(tree)
+        {
+            self.guard.is_checking = true;
+            return Some(vec![check]);
+        }
+        let job = self.schedule(tree, |scheduler, view| {
+            let (mut job, mut cost) = (Vec::new(), 0.0);
+            while cost < JOB_COST
+                && let Some((check, expected)) = scheduler.next(view)
+            {
+                job.push(check);
+                cost += expected;
+            }
+            job
+        });
+        job.filter(|job| !job.is_empty())
+    }
+
+    /// The tree's root moves that may be played, best first, each with what the guard says of it.
+    pub(crate) fn candidates<'t>(&self, tree: &'t Tree) -> Vec<(EdgeView<'t>, Clearance)> {
+        let (Some(root), Some(bars)) = (&self.root, &self.bars) else {
+            return Vec::new();
+        };
+        let excluded = tree.root().edges_outside(&self.root_moves);
+        let blocked =
+            tree.root()
+                .blocked_edges(self.applied_bars().map(Arc::as_ref), &[], excluded);
+        let ranked = tree.root().ranked_edges(blocked).into_iter();
+        let limit = self
+            .config
+            .guard_margin
+            .map_or(usize::MAX, |_| self.config.hybrid.guard_candidates as usize);
+        ranked
+            .filter(|edge| !blocked.contains(edge.index))
+            .take(limit)
+            .map(|edge| (edge, self.clearance(root, bars, &edge)))
+            .collect()
+    }
+
+    fn clearance(&self, root: &Iteration, bars: &Bars, edge: &EdgeView<'_>) -> Clearance {
+        self.guard
+            .clearance(&self.config, root, bars.after(&[]), edge)
+    }
+
+    /// Whether a verdict stands against playing this root move.
+    pub(crate) fn refuses(&self, edge: &EdgeView<'_>) -> bool {
+        let known = self.root.as_ref().zip(self.bars.as_deref());
+        known.is_some_and(|(root, bars)| self.clearance(root, bars, edge) == Clearance::Refused)
+    }
+
+    /// The check that stands between the tree's best unrefused move and its being played.
+    pub(crate) fn guard_check(&self, tree: &Tree) -> Option<Check> {
+        if margins::is_decided(&self.config, self.root.as_ref()?.lines[0].value) {
+            return None;
+        }
+        match self
+            .candidates(tree)
+            .into_iter()
+            .find(|(_, clearance)| *clearance != Clearance::Refused)?
+        {
+            (edge, Clearance::Unknown { depth, bar }) => Some(Check {
+                for_guard: true,
+                ..Check::new(tree.root(), Vec::new(), &edge, depth, bar)
+            }),
+            _ => None,
+        }
+    }
+
+    /// Takes in a check that has come back. A stopped one gives no verdict, nor does one whose
+    /// node has been recycled.
+    pub(crate) fn record(&mut self, tree: &Tree, checked: &Checked) {
+        let check = &checked.check;
+        if check.for_guard {
+            self.guard.record(checked);
+        } else {
+            self.scheduler.release(check);
+        }
+        let Some(node) = tree.node(check.node) else {
+            return;
+        };
+        if checked.bound.is_some() {
+            self.counts.count_checks(check.depth.into(), 1);
+            self.store(node, checked);
+        }
+        self.schedule(tree, |scheduler, view| scheduler.consider(view, node));
+    }
+
+    fn store(&mut self, node: NodeView<'_>, checked: &Checked) {
+        let check = &checked.check;
+        let bar = self
+            .bars
+            .as_ref()
+            .map_or(check.bar, |bars| bars.after(&check.line));
+        let old = node.verdict(check.edge);
+        let new = checked.applied_to(old);
+        // Falling short of the guard's tighter bar need not say anything about this one.
+        let is_telling = !check.for_guard || new.passes(bar) || new.fails(bar);
+        if !is_telling
+            || self.config.schedule == VetoSchedule::Off
+            || !node.store_verdict(check.edge, new)
+        {
+            return;
+        }
+        match (old.fails(bar), new.fails(bar)) {
+            (false, true) => {
+                self.counts.vetoes += 1;
+                if node
+                    .verdicts()
+                    .take(node.edge_count().into())
+                    .all(|verdict| verdict.fails(bar))
+                {
+                    self.doubt_the_way_to(node, new.depth);
+                }
+            }
+            (true, false) => self.counts.reversals += 1,
+            _ => {}
+        }
+    }
+
+    /// Every move at a node fails, so a move on the way there was worse than it seemed. Checks the
+    /// last move of each side deep enough to see as far as the failing checks did.
+    fn doubt_the_way_to(&mut self, node: NodeView<'_>, depth: u8) {
+        let way = std::iter::successors(node.parent(), |(parent, _)| parent.parent());
+        for ((parent, edge), plies_back) in way.zip(1..=2) {
+            self.scheduler
+                .hasten(parent.id(), edge, depth.saturating_add(plies_back));
+        }
+    }
+}

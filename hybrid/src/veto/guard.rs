@@ -1,0 +1,93 @@
+//! The guard on the move to be played.
+//!
+//! A tree that knows less than alpha-beta gives away whatever the veto margin lets it. So its
+//! leader is checked all along, near the root search's depth and against a tighter margin.
+
+use alphabeta::Iteration;
+use engine_core::{Move, Value};
+use mcts::{EdgeView, Verdict};
+
+use super::{Checked, margins};
+use crate::VetoSchedule;
+use crate::settings::Config;
+
+/// Whether a root move may be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clearance {
+    Cleared,
+    Refused,
+    /// It takes a check of this depth against this bar to tell.
+    Unknown {
+        depth: u8,
+        bar: Value,
+    },
+}
+
+/// The guard's verdicts are kept apart from the tree's, which answer to another bar.
+#[derive(Default)]
+pub(super) struct Guard {
+    verdicts: Vec<(Move, Verdict)>,
+    pub(super) is_checking: bool,
+}
+
+impl Guard {
+    pub(super) fn record(&mut self, checked: &Checked) {
+        self.is_checking = false;
+        let played = checked.check.played;
+        let verdict = checked.applied_to(self.verdict(played));
+        self.verdicts.retain(|(other, _)| *other != played);
+        self.verdicts.push((played, verdict));
+    }
+
+    fn verdict(&self, played: Move) -> Verdict {
+        let found = self.verdicts.iter().find(|(other, _)| *other == played);
+        found.map_or(Verdict::NONE, |(_, verdict)| *verdict)
+    }
+
+    /// `veto_bar` is the tree's bar at the root.
+    pub(super) fn clearance(
+        &self,
+        config: &Config,
+        root: &Iteration,
+        veto_bar: Value,
+        edge: &EdgeView<'_>,
+    ) -> Clearance {
+        let best = &root.lines[0];
+        if edge.played == best.moves[0] {
+            return Clearance::Cleared;
+        }
+        let has_vetoes = config.schedule != VetoSchedule::Off;
+        if has_vetoes && edge.verdict.fails(veto_bar) {
+            return Clearance::Refused;
+        }
+        let Some(margin) = config.guard_margin else {
+            // Even with no guard, a move is not played before its first check.
+            let unchecked = has_vetoes && edge.verdict.depth == 0;
+            return if unchecked {
+                Clearance::Unknown {
+                    depth: config.veto_depth,
+                    bar: veto_bar,
+                }
+            } else {
+                Clearance::Cleared
+            };
+        };
+
+        let bar = margins::bar(config, best.value, margin);
+        let depth = (root.depth as i32 - config.hybrid.guard_depth_gap)
+            .clamp(config.veto_depth.into(), u8::MAX.into());
+        let least_depth = (depth - config.hybrid.guard_depth_slack).max(config.veto_depth.into());
+        let own = self.verdict(edge.played);
+        let telling = [edge.verdict, own].into_iter().filter(|verdict| {
+            i32::from(verdict.depth) >= least_depth && (verdict.passes(bar) || verdict.fails(bar))
+        });
+        match telling.max_by_key(|verdict| verdict.depth) {
+            Some(verdict) if verdict.passes(bar) => Clearance::Cleared,
+            Some(_) => Clearance::Refused,
+            None => Clearance::Unknown {
+                depth: own.depth.max(depth as u8),
+                bar,
+            },
+        }
+    }
+}
