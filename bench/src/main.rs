@@ -1,8 +1,8 @@
 //! Matches, statistics, test suites and speed measurements for the Tribune chess engine.
 
-mod nnue_eval;
 mod net_eval;
 mod net_speed;
+mod nnue_eval;
 mod rate;
 
 use anyhow::Result;

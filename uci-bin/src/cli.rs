@@ -1,0 +1,160 @@
+//! The command line. Its options come from the same table as the UCI ones.
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use hybrid::{OptionKind, Settings};
+
+/// Options by their UCI names, with their values.
+pub type Options = Vec<(&'static str, String)>;
+
+pub struct Invocation {
+    pub action: Action,
+    pub options: Options,
+    pub show_tunables: bool,
+}
+
+pub enum Action {
+    /// With a script, runs those commands and does not read standard input.
+    Uci {
+        script: Vec<String>,
+    },
+    Bench,
+    OptionReference,
+}
+
+/// `SearchMode` as `search-mode`, `UCI_ShowWDL` as `uci-show-wdl`.
+pub fn flag_name(option: &str) -> String {
+    let mut flag = String::new();
+    let mut after_word = false;
+    for letter in option.chars() {
+        if letter.is_ascii_uppercase() && after_word {
+            flag.push('-');
+        }
+        after_word = letter.is_ascii_lowercase() || letter.is_ascii_digit();
+        flag.push(if letter.is_ascii_alphanumeric() {
+            letter.to_ascii_lowercase()
+        } else {
+            '-'
+        });
+    }
+    flag
+}
+
+fn option_argument(name: &'static str) -> Arg {
+    let flag = flag_name(name);
+    let mut aliases = vec![name.to_owned(), name.to_lowercase()];
+    aliases.dedup();
+    aliases.retain(|alias| *alias != flag);
+    Arg::new(name)
+        .long(flag)
+        .aliases(aliases)
+        .value_name("VALUE")
+        .allow_negative_numbers(true)
+        .global(true)
+}
+
+fn valued_options() -> impl Iterator<Item = &'static hybrid::OptionSpec> {
+    hybrid::options()
+        .iter()
+        .filter(|option| option.kind != OptionKind::Button)
+}
+
+fn command() -> Command {
+    let options = valued_options().map(|option| {
+        option_argument(option.name)
+            .help(option.help)
+            .help_heading("Engine options")
+    });
+    let tunables = hybrid::tunables()
+        .into_iter()
+        .map(|tunable| option_argument(tunable.name).hide(true));
+    Command::new("tribune")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("A chess engine: an Lc0-style tree search with alpha-beta vetoes")
+        .after_help(
+            "With no command it speaks UCI on standard input and output. Other arguments are run as \
+             UCI commands, as in: tribune \"position startpos moves e2e4\" \"go depth 12\"",
+        )
+        .args_override_self(true)
+        .allow_external_subcommands(true)
+        .external_subcommand_value_parser(clap::value_parser!(String))
+        .subcommand(Command::new("bench").about("Does fixed, reproducible work and prints `N nodes M nps`"))
+        .subcommand(Command::new("option-reference").hide(true))
+        .arg(
+            Arg::new("show-tunables")
+                .long("show-tunables")
+                .action(ArgAction::SetTrue)
+                .help("Lists the search's internal constants as UCI options too"),
+        )
+        .args(options)
+        .args(tunables)
+}
+
+fn script(first: &str, rest: &ArgMatches) -> Vec<String> {
+    let rest = rest
+        .get_many::<String>("")
+        .into_iter()
+        .flatten()
+        .map(String::as_str);
+    let words: Vec<&str> = [first].into_iter().chain(rest).collect();
+    if words.iter().any(|word| word.contains(' ')) {
+        words.into_iter().map(str::to_owned).collect()
+    } else {
+        vec![words.join(" ")]
+    }
+}
+
+pub fn parse() -> Result<Invocation, hybrid::Error> {
+    let matches = command().get_matches();
+    let names = valued_options()
+        .map(|option| option.name)
+        .chain(hybrid::tunables().into_iter().map(|tunable| tunable.name));
+    let options: Options = names
+        .filter_map(|name| Some((name, matches.get_one::<String>(name)?.clone())))
+        .collect();
+    apply(Settings::default(), &options)?;
+    let action = match matches.subcommand() {
+        None => Action::Uci { script: Vec::new() },
+        Some(("bench", _)) => Action::Bench,
+        Some(("option-reference", _)) => Action::OptionReference,
+        Some((first, rest)) => Action::Uci {
+            script: script(first, rest),
+        },
+    };
+    Ok(Invocation {
+        action,
+        options,
+        show_tunables: matches.get_flag("show-tunables"),
+    })
+}
+
+pub fn apply(
+    mut settings: Settings,
+    options: &[(&'static str, String)],
+) -> Result<Settings, hybrid::Error> {
+    options
+        .iter()
+        .try_for_each(|(name, value)| settings.set(name, value))?;
+    Ok(settings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn options_are_taken_under_their_flag_and_their_uci_name() {
+        command().debug_assert();
+        for spelling in [
+            "--move-overhead=30",
+            "--Move Overhead=30",
+            "--move overhead=30",
+        ] {
+            let matches = command().get_matches_from(["tribune", spelling]);
+            assert_eq!(matches.get_one::<String>("Move Overhead").unwrap(), "30");
+        }
+        assert_eq!(
+            ["UCI_ShowWDL", "MultiPV", "CPuct"].map(flag_name),
+            ["uci-show-wdl", "multi-pv", "cpuct"]
+        );
+    }
+}

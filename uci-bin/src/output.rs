@@ -1,0 +1,39 @@
+//! Standard output, which only the protocol may use.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Words that match runners look for anywhere in an `info` line.
+const RESERVED_WORDS: [&str; 3] = ["time", "score", "pv"];
+
+/// Writes whole lines at once. With nobody left to read them, the process ends.
+pub fn line(text: &str) {
+    let mut stdout = io::stdout().lock();
+    if stdout
+        .write_all(format!("{text}\n").as_bytes())
+        .and_then(|()| stdout.flush())
+        .is_err()
+    {
+        std::process::exit(0);
+    }
+}
+
+/// Writes free text, which may quote the user, so that no client takes it for anything else.
+pub fn info_string(text: impl Display) {
+    let text = text.to_string().replace(char::is_control, " ");
+    let quoted = text.split(' ').map(|word| {
+        if RESERVED_WORDS.contains(&word) {
+            format!("'{word}'")
+        } else {
+            word.to_owned()
+        }
+    });
+    line(&format!(
+        "info string {}",
+        quoted.collect::<Vec<String>>().join(" ")
+    ));
+}
+
+pub fn error(cause: impl Display) {
+    info_string(format_args!("ERROR {cause}"));
+}

@@ -1,0 +1,154 @@
+//! What a search prints.
+
+use hybrid::{Decider, Line, Move, Outcome, RootMove, Score, SearchMode, Variant, Wdl};
+
+use crate::output;
+
+/// Stands for a mate whose distance is not settled: the highest evaluation.
+const UNSETTLED_MATE_CENTIPAWNS: i32 = 10_000;
+
+#[derive(Clone, Copy)]
+pub struct Printer {
+    pub mode: SearchMode,
+    pub variant: Variant,
+    pub show_wdl: bool,
+    pub show_move_stats: bool,
+}
+
+impl Printer {
+    /// Prints the lines. Nothing may follow `pv` on one.
+    pub fn progress(&self, outcome: &Outcome) {
+        let mut text = if self.show_move_stats {
+            self.move_stats(outcome)
+        } else {
+            Vec::new()
+        };
+        let counts = format!(
+            "nodes {} nps {} hashfull {} tbhits {} time {}",
+            outcome.nodes,
+            (outcome.nodes as f64 / outcome.elapsed.as_secs_f64().max(1e-6)) as u64,
+            outcome.hash_permille,
+            outcome.statistics.tablebase_hits,
+            outcome.elapsed.as_millis(),
+        );
+        for (rank, line) in (1..).zip(&outcome.lines) {
+            let score = self.score(line);
+            text.push(if line.moves.is_empty() {
+                format!("info depth 0 {score}")
+            } else {
+                let moves: Vec<String> = line.moves.iter().map(|&played| self.written(played)).collect();
+                let (depth, selective_depth) = (outcome.depth, outcome.selective_depth);
+                format!("info depth {depth} seldepth {selective_depth} multipv {rank} {score} {counts} pv {}", moves.join(" "))
+            });
+        }
+        output::line(&text.join("\n"));
+    }
+
+    /// Prints all but `bestmove`, which may have to wait, and returns that.
+    pub fn conclude(&self, outcome: &Outcome) -> String {
+        if let Some(cause) = &outcome.degraded {
+            output::error(cause);
+        }
+        if self.mode == SearchMode::Hybrid && outcome.best_move.is_some() {
+            output::info_string(veto_summary(outcome));
+        }
+        self.progress(outcome);
+        match outcome.pv[..] {
+            [] => "bestmove (none)".to_owned(),
+            [best] => format!("bestmove {}", self.written(best)),
+            [best, reply, ..] => format!(
+                "bestmove {} ponder {}",
+                self.written(best),
+                self.written(reply)
+            ),
+        }
+    }
+
+    fn written(&self, played: Move) -> String {
+        played.to_uci(self.variant)
+    }
+
+    /// Clients drop a line marked `lowerbound`, and it may be the only one, so none is marked.
+    fn score(&self, line: &Line) -> String {
+        let score = match line.score {
+            Score::Mate(moves) if line.is_lower_bound => {
+                Score::Centipawns(moves.signum() * UNSETTLED_MATE_CENTIPAWNS)
+            }
+            score => score,
+        };
+        if !self.show_wdl {
+            return format!("score {score}");
+        }
+        let permille = |chance: f32| (chance.clamp(0.0, 1.0) * 1000.0).round() as u32;
+        let win = permille(line.wdl.win);
+        let loss = permille(line.wdl.loss).min(1000 - win);
+        format!("score {score} wdl {win} {} {loss}", 1000 - win - loss)
+    }
+
+    /// In Lc0's layout. Nibbler takes the last move for the best.
+    fn move_stats(&self, outcome: &Outcome) -> Vec<String> {
+        let moves = &outcome.root_moves;
+        let mut text: Vec<String> = moves
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(rank, entry)| self.move_stat(rank, entry))
+            .collect();
+        if !moves.is_empty() {
+            let visits = 1 + moves.iter().map(|entry| entry.visits).sum::<u64>();
+            let tried: f32 = moves
+                .iter()
+                .map(|entry| if entry.visits > 0 { entry.prior } else { 0.0 })
+                .sum();
+            let chances = chances(Some(outcome.wdl));
+            text.push(format!(
+                "info string node ({}) N: {visits} (+ 0) (P: {:.2}%){chances}",
+                moves.len(),
+                tried * 100.0
+            ));
+        }
+        text
+    }
+
+    fn move_stat(&self, rank: usize, entry: &RootMove) -> String {
+        let verdict = entry.verdict.map_or_else(String::new, |verdict| {
+            format!(
+                " (Check: {}) (Veto: {})",
+                verdict.depth,
+                if verdict.vetoed { "yes" } else { "no" }
+            )
+        });
+        let (played, chances) = (self.written(entry.played), chances(entry.wdl));
+        format!(
+            "info string {played} ({rank}) N: {} (+ 0) (P: {:.2}%){chances}{verdict}",
+            entry.visits,
+            entry.prior * 100.0
+        )
+    }
+}
+
+fn chances(wdl: Option<Wdl>) -> String {
+    wdl.map_or_else(String::new, |wdl| {
+        format!(
+            " (WL: {:.5}) (D: {:.3}) (Q: {:.5})",
+            wdl.q(),
+            wdl.draw,
+            wdl.q()
+        )
+    })
+}
+
+fn veto_summary(outcome: &Outcome) -> String {
+    let decider = match outcome.decided_by {
+        Decider::Agreement => "agreement",
+        Decider::Tree => "tree",
+        Decider::AlphaBeta => "alphabeta",
+        Decider::Proof => "proof",
+        _ => "fallback",
+    };
+    let counts = &outcome.statistics;
+    format!(
+        "checks {} vetoes {} reversals {} backlog {} alphabeta_nodes {} decided_by {decider}",
+        counts.checks, counts.vetoes, counts.reversals, counts.backlog, counts.alphabeta_nodes,
+    )
+}

@@ -1,0 +1,181 @@
+//! The order of things: which commands act during a search, and when `bestmove` may be sent.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, never, select};
+use hybrid::StopHandle;
+
+use super::command::Command;
+use super::engine::{Engine, NO_MOVE};
+use super::go::Go;
+use crate::{bench, output};
+
+/// Once the input ends, searches with a limit get this long in all, so that a piped `go depth 10`
+/// is answered in full while an engine whose GUI has died does not run on.
+const PATIENCE_AFTER_INPUT: Duration = Duration::from_secs(1);
+
+/// A `go` that has not been answered.
+struct Pending {
+    stop: StopHandle,
+    result: Receiver<String>,
+    /// The answer, once the search has ended.
+    best_move: Option<String>,
+    ends_by_itself: bool,
+    is_infinite: bool,
+    is_pondering: bool,
+}
+
+pub struct Session {
+    engine: Engine,
+    pending: Option<Pending>,
+    /// Commands that wait for the pending `go` to be answered.
+    waiting: VecDeque<Command>,
+    has_quit: bool,
+}
+
+impl Session {
+    pub fn new(engine: Engine) -> Self {
+        Self {
+            engine,
+            pending: None,
+            waiting: VecDeque::new(),
+            has_quit: false,
+        }
+    }
+
+    pub fn serve(mut self, commands: &Receiver<Command>) {
+        while !self.has_quit {
+            select! {
+                recv(commands) -> command => match command {
+                    Ok(command) => self.accept(command),
+                    Err(_) => return self.finish(Some(Instant::now() + PATIENCE_AFTER_INPUT)),
+                },
+                recv(self.awaited()) -> best_move => self.search_ended(best_move.ok()),
+            }
+            self.resume();
+        }
+    }
+
+    pub fn run_script(mut self, script: impl Iterator<Item = Command>) {
+        for command in script {
+            if !self.has_quit {
+                self.accept(command);
+                self.finish(None);
+            }
+        }
+    }
+
+    /// Sees every command through when no more can come.
+    fn finish(&mut self, deadline: Option<Instant>) {
+        self.resume();
+        while let Some(pending) = &self.pending {
+            let timeout = deadline.map_or_else(never, crossbeam_channel::at);
+            if !pending.ends_by_itself {
+                pending.stop.stop();
+            }
+            if pending.best_move.is_none() {
+                select! {
+                    recv(self.awaited()) -> best_move => self.search_ended(best_move.ok()),
+                    recv(timeout) -> _ => {
+                        pending.stop.stop();
+                        self.search_ended(self.awaited().recv().ok());
+                    }
+                }
+            }
+            self.resume();
+        }
+    }
+
+    fn awaited(&self) -> Receiver<String> {
+        let searching = self
+            .pending
+            .as_ref()
+            .filter(|pending| pending.best_move.is_none());
+        searching.map_or_else(never, |pending| pending.result.clone())
+    }
+
+    fn search_ended(&mut self, best_move: Option<String>) {
+        if let Some(pending) = &mut self.pending {
+            pending.best_move = Some(best_move.unwrap_or_else(|| NO_MOVE.to_owned()));
+        }
+    }
+
+    /// Sends `bestmove` if it is ready and allowed, and goes on to the commands that waited for it.
+    fn resume(&mut self) {
+        let is_due = |pending: &mut Pending| {
+            pending.best_move.is_some()
+                && (pending.stop.is_stopped() || !pending.is_infinite && !pending.is_pondering)
+        };
+        while let Some(answered) = self.pending.take_if(is_due) {
+            output::line(&answered.best_move.unwrap_or_default());
+            for command in std::mem::take(&mut self.waiting) {
+                self.accept(command);
+            }
+        }
+    }
+
+    fn accept(&mut self, command: Command) {
+        let Some(pending) = &mut self.pending else {
+            return self.execute(command);
+        };
+        let is_go_waiting = || {
+            self.waiting
+                .iter()
+                .any(|command| matches!(command, Command::Go(_)))
+        };
+        match command {
+            Command::Uci => self.engine.identify(),
+            // A search that is about to be answered is worth waiting for: then all before is done.
+            Command::IsReady if !pending.stop.is_stopped() => output::line("readyok"),
+            Command::PonderHit if !is_go_waiting() => {
+                pending.is_pondering = false;
+                pending.ends_by_itself = !pending.is_infinite;
+                pending.stop.ponder_hit();
+            }
+            // These also apply to each `go` that waits.
+            Command::Stop | Command::Quit => {
+                pending.stop.stop();
+                self.waiting.push_back(command);
+            }
+            _ => self.waiting.push_back(command),
+        }
+    }
+
+    fn execute(&mut self, command: Command) {
+        match command {
+            _ if self.has_quit => {}
+            Command::Uci => self.engine.identify(),
+            Command::IsReady => output::line("readyok"),
+            Command::NewGame => self.engine.new_game(),
+            Command::SetOption { name, value } => self.engine.set_option(&name, &value),
+            Command::Position(text) => self.engine.set_position(text),
+            Command::Go(go) => match go.perft {
+                Some(depth) => self.engine.perft(depth),
+                None => self.go(*go),
+            },
+            Command::Bench => bench::run(&[]).unwrap_or_else(output::error),
+            Command::Quit => self.has_quit = true,
+            Command::Stop | Command::PonderHit | Command::Ignored => {}
+            Command::Invalid(cause) => output::error(cause),
+        }
+    }
+
+    fn go(&mut self, go: Go) {
+        let stop = StopHandle::new();
+        let (ends_by_itself, is_infinite, is_pondering) =
+            (go.ends_by_itself(), go.is_infinite(), go.is_ponder());
+        let (result, best_move) = match self.engine.start(go, stop.clone()) {
+            Some(result) => (result, None),
+            None => (never(), Some(NO_MOVE.to_owned())),
+        };
+        self.pending = Some(Pending {
+            stop,
+            result,
+            best_move,
+            ends_by_itself,
+            is_infinite,
+            is_pondering,
+        });
+    }
+}
