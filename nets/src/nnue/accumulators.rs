@@ -10,14 +10,15 @@ use super::architecture::{Architecture, View};
 use super::board::Board;
 use super::simd::{Line, Simd};
 use super::transformer::Transformer;
+use super::update::Update;
 
 const INITIAL_PLIES: usize = 32;
 
 #[derive(Clone, Copy, Default)]
 struct Frame {
     board: Board,
-    /// Whether each side's accumulator is that of `board`.
-    ready: [bool; 2],
+    /// Whether the accumulators are those of `board`.
+    ready: bool,
     /// Null moves made on top of this frame, which share it.
     passes: u32,
 }
@@ -26,8 +27,7 @@ impl Frame {
     /// Keeps the accumulators if the board is the same, as when a move is searched again.
     #[inline(always)]
     fn show(&mut self, board: Board) {
-        let same = self.board.differences(&board).is_empty();
-        self.ready = [self.ready[0] & same, self.ready[1] & same];
+        self.ready &= self.board.differences(&board).is_empty();
         self.board = board;
     }
 }
@@ -37,7 +37,7 @@ pub struct Accumulators {
     stride: usize,
     frames: Vec<Frame>,
     top: usize,
-    /// Two accumulators for each frame.
+    /// Two accumulators for each frame: Black's, then White's.
     sums: Vec<Line>,
     /// For each view of each side, the board last refreshed in it. A king move changes every
     /// input, but few men have moved since the king last stood there.
@@ -109,17 +109,12 @@ impl Accumulators {
     ) -> [&[Line]; 2] {
         let top = self.top;
         self.frames[top].show(Board::of(position));
-        for side in Color::ALL {
-            if self.frames[top].ready[side as usize] {
-                continue;
-            }
-            let view = A::view(side, position.king(side));
+        if !self.frames[top].ready {
             // The parent is worth computing, since its other children will start from it.
-            let parent_too = top > 0
-                && !self.frames[top - 1].ready[side as usize]
-                && self.has_view::<A>(top - 1, view);
-            for ply in top - usize::from(parent_too)..top + 1 {
-                self.compute(net, simd, ply, view);
+            for ply in top.saturating_sub(1)..top + 1 {
+                if !self.frames[ply].ready {
+                    self.compute(net, simd, ply);
+                }
             }
         }
         let sums = |side| &self.sums[self.offset(top, side)..][..self.stride];
@@ -132,16 +127,16 @@ impl Accumulators {
     }
 
     #[inline(always)]
-    fn has_view<A: Architecture>(&self, ply: usize, view: View) -> bool {
-        A::view(view.side, self.frames[ply].board.king(view.side)).id == view.id
+    fn view<A: Architecture>(&self, ply: usize, side: Color) -> View {
+        A::view(side, self.frames[ply].board.king(side))
     }
 
     /// The last ply before `ply` that has an accumulator, unless the view has changed since.
     #[inline(always)]
     fn ready_ancestor<A: Architecture>(&self, mut ply: usize, view: View) -> Option<usize> {
-        while ply > 0 && self.has_view::<A>(ply - 1, view) {
+        while ply > 0 && self.view::<A>(ply - 1, view.side).id == view.id {
             ply -= 1;
-            if self.frames[ply].ready[view.side as usize] {
+            if self.frames[ply].ready {
                 return Some(ply);
             }
         }
@@ -149,29 +144,69 @@ impl Accumulators {
     }
 
     #[inline(always)]
-    fn compute<A: Architecture, S: Simd>(&mut self, net: &A, simd: S, ply: usize, view: View) {
-        let (side, stride) = (view.side, self.stride);
-        let slot = side as usize * View::IDS + view.id;
-        let ancestor = self.ready_ancestor::<A>(ply, view);
-        let target_offset = self.offset(ply, side);
-        let (earlier, rest) = self.sums.split_at_mut(target_offset);
-        let (old_board, source) = match ancestor {
-            Some(from) => (
-                &self.frames[from].board,
-                &earlier[target_offset - 2 * (ply - from) * stride..],
-            ),
-            None => (
-                &self.cached_boards[slot],
-                &self.cached_sums[slot * stride..],
-            ),
-        };
-        let (board, target) = (&self.frames[ply].board, &mut rest[..stride]);
-        let transformer = net.transformer();
-        transformer.update::<A, S>(simd, view, [old_board, board], &source[..stride], target);
-        if ancestor.is_none() {
-            self.cached_boards[slot] = *board;
-            self.cached_sums[slot * stride..][..stride].copy_from_slice(target);
+    fn compute<A: Architecture, S: Simd>(&mut self, net: &A, simd: S, ply: usize) {
+        let views = [
+            self.view::<A>(ply, Color::Black),
+            self.view::<A>(ply, Color::White),
+        ];
+        let ancestors = [
+            self.ready_ancestor::<A>(ply, views[0]),
+            self.ready_ancestor::<A>(ply, views[1]),
+        ];
+        if let [Some(from), Some(_)] = ancestors {
+            self.advance(net, simd, views, from, ply);
+        } else {
+            for (view, ancestor) in views.into_iter().zip(ancestors) {
+                match ancestor {
+                    Some(from) => self.advance(net, simd, [view], from, ply),
+                    None => self.refresh(net, simd, view, ply),
+                }
+            }
         }
-        self.frames[ply].ready[side as usize] = true;
+        self.frames[ply].ready = true;
+    }
+
+    /// Computes one side's accumulator, or Black's and White's, from those of an earlier ply.
+    #[inline(always)]
+    fn advance<A: Architecture, S: Simd, const SIDES: usize>(
+        &mut self,
+        net: &A,
+        simd: S,
+        views: [View; SIDES],
+        from: usize,
+        to: usize,
+    ) {
+        let (source, target) = (
+            self.offset(from, views[0].side),
+            self.offset(to, views[0].side),
+        );
+        let (earlier, later) = self.sums.split_at_mut(target);
+        let update = Update {
+            views,
+            boards: [&self.frames[from].board, &self.frames[to].board],
+            source: &earlier[source..][..SIDES * self.stride],
+            target: &mut later[..SIDES * self.stride],
+        };
+        update.run::<A, S>(simd, net.transformer());
+    }
+
+    #[inline(always)]
+    fn refresh<A: Architecture, S: Simd>(&mut self, net: &A, simd: S, view: View, ply: usize) {
+        let (slot, offset) = (
+            view.side as usize * View::IDS + view.id,
+            self.offset(ply, view.side),
+        );
+        let cached = &mut self.cached_sums[slot * self.stride..][..self.stride];
+        let target = &mut self.sums[offset..][..self.stride];
+        let board = self.frames[ply].board;
+        let update = Update {
+            views: [view],
+            boards: [&self.cached_boards[slot], &board],
+            source: cached,
+            target,
+        };
+        update.run::<A, S>(simd, net.transformer());
+        cached.copy_from_slice(target);
+        self.cached_boards[slot] = board;
     }
 }

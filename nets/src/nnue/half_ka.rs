@@ -6,7 +6,7 @@ use engine_core::{Color, Position, Square};
 use super::architecture::{Architecture, View};
 use super::board::Man;
 use super::file::{Family, Format, NetFile, NnueError, PSQT_BUCKETS};
-use super::layers::{Affine, FULL, HIDDEN, Scratch, Tail, WEIGHT_SHIFT, clipped};
+use super::layers::{Affine, FULL, HIDDEN, Scratch, Tail, UNUSED_INPUT, WEIGHT_SHIFT, clipped};
 use super::scale::Scale;
 use super::simd::{LANES, Line, QUADS, Simd, packed_lane};
 use super::transformer::Transformer;
@@ -63,10 +63,10 @@ impl HalfKa {
     }
 }
 
-/// The file has 15 squares, 15 plain activations and two of padding. Here each group is padded.
+/// The file has 15 squares and then 15 plain activations. Here each group has an unused 16th.
 fn tail_order() -> [usize; HIDDEN] {
     std::array::from_fn(|place| match (place / QUADS, place % QUADS) {
-        (group, SKIP) => 2 * SKIP + group,
+        (_, SKIP) => UNUSED_INPUT,
         (group, neuron) => group * SKIP + neuron,
     })
 }
@@ -129,7 +129,7 @@ impl Architecture for HalfKa {
         let (second, tail) = &self.stacks[bucket];
         let sums: [i32; QUADS] = cast(second.sparse(simd, scratch));
         let skip = i64::from(sums[SKIP]) * SKIP_WORTH / i64::from(FULL << WEIGHT_SHIFT);
-        let hidden = tail.propagate(simd, squared_and_clipped(sums));
+        let hidden = tail.propagate(simd, [squared(sums), clipped(sums)]);
         Output {
             psqt: psqt[0].wrapping_sub(psqt[1]) / 2,
             positional: hidden.wrapping_add(skip as i32),
@@ -156,14 +156,11 @@ fn multiply_pairs<S: Simd, const CEILING: i16, const SHIFT: i32>(
 }
 
 #[inline(always)]
-fn squared_and_clipped(sums: [i32; QUADS]) -> [u8; HIDDEN] {
+fn squared(mut sums: [i32; QUADS]) -> [i32; QUADS] {
     const SATURATED: i32 = (FULL + 1) << WEIGHT_SHIFT;
-    let mut activations = [0; HIDDEN];
-    for neuron in 0..QUADS {
-        let live = if neuron == SKIP { 0 } else { -1 };
-        let sum = (sums[neuron] & live).clamp(-SATURATED, SATURATED);
-        activations[neuron] = ((sum * sum) >> (2 * WEIGHT_SHIFT + 7)).min(FULL) as u8;
-        activations[QUADS + neuron] = clipped(sum) as u8;
+    for sum in &mut sums {
+        let bounded = (*sum).clamp(-SATURATED, SATURATED);
+        *sum = ((bounded * bounded) >> (2 * WEIGHT_SHIFT + 7)).min(FULL);
     }
-    activations
+    sums
 }

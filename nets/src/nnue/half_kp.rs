@@ -7,7 +7,7 @@ use super::Output;
 use super::architecture::{Architecture, View};
 use super::board::Man;
 use super::file::{Format, NetFile, NnueError};
-use super::layers::{Affine, FULL, HIDDEN, Scratch, Tail, clipped};
+use super::layers::{Affine, FULL, Scratch, Tail, clipped};
 use super::scale::Scale;
 use super::simd::{LANES, Line, Simd, packed_lane};
 use super::transformer::Transformer;
@@ -95,14 +95,10 @@ impl Architecture for HalfKp {
                 *activation = simd.store(simd.pack(low, high));
             }
         }
-        let sums: [i32; HIDDEN] = cast(self.second.sparse(simd, scratch));
-        let mut activations = [0; HIDDEN];
-        for (activation, sum) in activations.iter_mut().zip(sums) {
-            *activation = clipped(sum) as u8;
-        }
+        let [low, high] = cast(self.second.sparse(simd, scratch));
         Output {
             psqt: 0,
-            positional: self.tail.propagate(simd, activations),
+            positional: self.tail.propagate(simd, [clipped(low), clipped(high)]),
         }
     }
 }

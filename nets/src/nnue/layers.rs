@@ -1,6 +1,6 @@
 //! The layers after the first, whose inputs are bytes from 0 to 127 and whose weights are bytes.
 
-use bytemuck::{cast, cast_ref, cast_slice, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::file::{NnueError, Numbers};
 use super::simd::{LANES, Line, QUADS, Simd};
@@ -11,12 +11,14 @@ pub const WEIGHT_SHIFT: u32 = 6;
 pub const FULL: i32 = 127;
 /// The width of the last hidden layer, and the padded width of its inputs.
 pub const HIDDEN: usize = 32;
+/// In an order of inputs, marks a place whose weights are zero.
+pub const UNUSED_INPUT: usize = usize::MAX;
 /// Separate sums that hide the latency of a multiply-add.
 const CHAINS: usize = 4;
 
 /// One evaluator's working memory.
 pub struct Scratch {
-    /// The first layer's activations, as bytes.
+    /// The first layer's activations, as bytes. At least one line after them stays zero.
     pub activations: Vec<Line>,
     nonzero_quads: Vec<u32>,
 }
@@ -24,7 +26,7 @@ pub struct Scratch {
 impl Scratch {
     /// Room for the activations of two accumulators of `width` neurons.
     pub fn new(width: usize) -> Self {
-        let lines = width / LANES;
+        let lines = width / LANES + 1;
         Self {
             activations: vec![Line::ZERO; lines],
             nonzero_quads: vec![0; lines * QUADS],
@@ -36,6 +38,7 @@ impl Scratch {
 /// holds the four weights of each of 16 outputs.
 pub struct Affine<const N: usize> {
     biases: [Line; N],
+    /// For each quad, and for one more that pads lists of quads.
     weights: Vec<[Line; N]>,
 }
 
@@ -44,14 +47,15 @@ impl<const N: usize> Affine<N> {
     pub fn decode(numbers: &mut Numbers<'_>, order: &[usize]) -> Result<Self, NnueError> {
         let mut layer = Self {
             biases: [Line::ZERO; N],
-            weights: vec![[Line::ZERO; N]; order.len() / 4],
+            weights: vec![[Line::ZERO; N]; order.len() / 4 + 1],
         };
         numbers.read::<i32>(cast_slice_mut(&mut layer.biases))?;
         let mut row = vec![0_i8; order.len()];
         for output in 0..N * QUADS {
             numbers.read(&mut row)?;
             for (place, &input) in order.iter().enumerate() {
-                cast_slice_mut(&mut layer.weights[place / 4])[4 * output + place % 4] = row[input];
+                let weight = if input == UNUSED_INPUT { 0 } else { row[input] };
+                cast_slice_mut(&mut layer.weights[place / 4])[4 * output + place % 4] = weight;
             }
         }
         Ok(layer)
@@ -60,17 +64,21 @@ impl<const N: usize> Affine<N> {
     /// The layer's sums for the activations in `scratch`. Most quads are zero and are skipped.
     #[inline(always)]
     pub fn sparse<S: Simd>(&self, simd: S, scratch: &mut Scratch) -> [Line; N] {
-        let inputs = &scratch.activations[..self.weights.len() / QUADS];
-        let found = simd.find_nonzero_quads(inputs, &mut scratch.nonzero_quads);
-        let (groups, rest) = scratch.nonzero_quads[..found].as_chunks::<CHAINS>();
-        let quads: &[u32] = cast_slice(inputs);
+        let padding = self.weights.len() - 1;
+        let inputs = &scratch.activations[..padding / QUADS];
+        let quads: &[u32] = &cast_slice(&scratch.activations)[..=padding];
+        let indices = &mut scratch.nonzero_quads[..];
+        let found = simd.find_nonzero_quads(inputs, indices);
+        // Filling the last group with a zero quad saves a loop of unpredictable length.
+        indices[found..found + CHAINS].fill(padding as u32);
+        let groups = indices[..found + CHAINS - 1].as_chunks::<CHAINS>().0;
 
         let mut chains = [[simd.zero(); N]; CHAINS];
         for group in groups {
             for (sums, &index) in chains.iter_mut().zip(group) {
                 let index = index as usize;
-                // SAFETY: `Simd` promises indices of quads in `inputs`, which was cut to no more
-                // quads than there are weights.
+                // SAFETY: an index is `padding`, or by `Simd`'s promise that of a quad in `inputs`,
+                // which is lower. Both slices reach to `padding`.
                 let (quad, weights) = unsafe {
                     (
                         quads.get_unchecked(index),
@@ -80,17 +88,12 @@ impl<const N: usize> Affine<N> {
                 multiply_add(simd, sums, *quad, weights);
             }
         }
-        for &index in rest {
-            let index = index as usize;
-            multiply_add(simd, &mut chains[0], quads[index], &self.weights[index]);
-        }
         self.total(simd, chains)
     }
 
     /// The sums of a layer with [`HIDDEN`] inputs.
     #[inline(always)]
-    pub fn dense<S: Simd>(&self, simd: S, inputs: [u8; HIDDEN]) -> [Line; N] {
-        let quads: [u32; HIDDEN / 4] = cast(inputs);
+    fn dense<S: Simd>(&self, simd: S, quads: [u32; HIDDEN / 4]) -> [Line; N] {
         let weights = &self.weights[..HIDDEN / 4];
         let mut chains = [[simd.zero(); N]; CHAINS];
         for index in 0..HIDDEN / 4 {
@@ -130,10 +133,13 @@ fn multiply_add<S: Simd, const N: usize>(
     }
 }
 
-/// The clipped activation of a hidden layer's sum.
+/// The clipped activations of a hidden layer's sums.
 #[inline(always)]
-pub fn clipped(sum: i32) -> i32 {
-    (sum >> WEIGHT_SHIFT).clamp(0, FULL)
+pub fn clipped<const N: usize>(mut sums: [i32; N]) -> [i32; N] {
+    for sum in &mut sums {
+        *sum = (*sum >> WEIGHT_SHIFT).clamp(0, FULL);
+    }
+    sums
 }
 
 /// The last hidden layer and the output neuron, which all of Stockfish's nets end with.
@@ -158,12 +164,12 @@ impl Tail {
     }
 
     #[inline(always)]
-    pub fn propagate<S: Simd>(&self, simd: S, inputs: [u8; HIDDEN]) -> i32 {
-        let sums = self.hidden.dense(simd, inputs);
-        let sums: &[i32; HIDDEN] = cast_ref(&sums);
+    pub fn propagate<S: Simd>(&self, simd: S, [low, high]: [[i32; QUADS]; 2]) -> i32 {
+        let inputs = cast([simd.narrow(low), simd.narrow(high)]);
+        let activations = clipped::<HIDDEN>(cast(self.hidden.dense(simd, inputs)));
         let mut output = 0;
-        for (&sum, weight) in sums.iter().zip(&self.weights) {
-            output += clipped(sum) * weight;
+        for (activation, weight) in activations.iter().zip(&self.weights) {
+            output += activation * weight;
         }
         self.bias.wrapping_add(output)
     }

@@ -18,6 +18,7 @@ mod sparsity;
 mod tests;
 mod threats;
 mod transformer;
+mod update;
 
 use std::fmt;
 use std::path::Path;

@@ -10,6 +10,7 @@ use super::architecture::Architecture;
 use super::board::Board;
 use super::simd::Portable;
 use super::transformer::Transformer;
+use super::update::Update;
 
 const GAMES: usize = 32;
 const PLIES: usize = 80;
@@ -25,7 +26,13 @@ pub fn pairs_by_activity<A: Architecture>(transformer: &Transformer, threshold: 
     for position in sample_positions() {
         for side in Color::ALL {
             let (view, board) = (A::view(side, position.king(side)), Board::of(&position));
-            transformer.update::<A, _>(Portable, view, [&empty, &board], biases, &mut sums);
+            let update = Update {
+                views: [view],
+                boards: [&empty, &board],
+                source: biases,
+                target: &mut sums,
+            };
+            update.run::<A, _>(Portable, transformer);
             let neurons: &[i16] = cast_slice(&sums);
             let level = |neuron: usize| i32::from(neurons[neuron].max(0));
             for (pair, count) in activity.iter_mut().enumerate() {

@@ -5,18 +5,19 @@ use engine_core::shakmaty::attacks;
 use engine_core::{Bitboard, Color, Role, Square};
 
 use super::architecture::View;
-use super::board::Board;
+use super::board::{Board, Man};
 
 /// Room for 32 men that each meet eight others.
-pub type ThreatList = ArrayVec<u32, 256>;
+pub type ThreatList = ArrayVec<u32, { 32 * 8 }>;
 
+const NO_INPUT: u32 = 1 << 30;
 /// A side's six kinds of man, then its opponent's.
 const MEN: usize = 12;
 
 /// Numbers the inputs: by attacker, then target, then the attacker's square, then the target's.
 pub struct ThreatIndex {
-    /// The first input of each attacker and target that the net knows.
-    first: [[Option<u32>; MEN]; MEN],
+    /// The first input of each attacker and target, for attacks on a lower square and on a higher.
+    first: [[[u32; 2]; MEN]; MEN],
     /// For each attacker and square, the attacks from all lower squares of an empty board, and
     /// those from this one.
     origins: Box<[[(u32, Bitboard); 64]; MEN]>,
@@ -35,7 +36,7 @@ fn is_input(attacker: Role, target: Role) -> bool {
 impl ThreatIndex {
     pub fn new() -> Self {
         let mut index = Self {
-            first: [[None; MEN]; MEN],
+            first: [[[NO_INPUT; 2]; MEN]; MEN],
             origins: Box::new([[(0, Bitboard::EMPTY); 64]; MEN]),
         };
         let mut next_input = 0;
@@ -50,51 +51,75 @@ impl ThreatIndex {
                 }
             }
             for target in (0..MEN).filter(|target| is_input(piece.role, Role::ALL[target % 6])) {
-                index.first[attacker][target] = Some(next_input);
+                // Like men attack each other, one side's pawns aside, and only one of the two counts.
+                let mutual =
+                    attacker % 6 == target % 6 && (piece.role != Role::Pawn || attacker != target);
+                index.first[attacker][target] =
+                    [next_input, if mutual { NO_INPUT } else { next_input }];
                 next_input += routes;
             }
         }
         index
     }
 
-    /// Lists, for each board, the inputs that are on in it and may be off in the other.
+    /// Lists, for each board and view, the inputs that are on in that board and may be off in
+    /// the other.
     #[inline(always)]
-    pub fn find_changes(&self, view: View, boards: [&Board; 2], lists: &mut [ThreatList; 2]) {
-        let [old, new] = boards;
+    pub fn find_changes<const SIDES: usize>(
+        &self,
+        views: [View; SIDES],
+        [old, new]: [&Board; 2],
+        [off, on]: &mut [[ThreatList; SIDES]; 2],
+    ) {
         let changed = old.differences(new);
-        for (board, list) in boards.into_iter().zip(&mut *lists) {
+        for (board, lists) in [(old, &mut *off), (new, &mut *on)] {
             for from in changed & board.occupied() {
-                self.list(view, board, from, targets(board, from), list);
+                self.list(views, board, from, targets(board, from), lists);
             }
         }
         // A man that stayed gains or loses a target only if it attacked a square that changed.
         for from in attackers(old, changed) & !changed {
             let (before, after) = (targets(old, from), targets(new, from));
-            self.list(view, old, from, before & (changed | !after), &mut lists[0]);
-            self.list(view, new, from, after & (changed | !before), &mut lists[1]);
+            self.list(views, old, from, before & (changed | !after), off);
+            self.list(views, new, from, after & (changed | !before), on);
         }
     }
 
     #[inline(always)]
-    fn list(&self, view: View, board: &Board, from: Square, hit: Bitboard, list: &mut ThreatList) {
-        // These inputs keep the king on the queenside, where those for the men keep it opposite.
-        let flip = view.flip ^ 7;
-        let number = |square| {
-            let man = board.man_at(square);
-            man.kind() + 6 * man.enmity(view.side)
-        };
-        let (attacker, origin) = (number(from), from as usize ^ flip);
-        let (earlier_routes, reach) = self.origins[attacker][origin & 63];
-        for to in hit {
-            let (target, end) = (number(to), to as usize ^ flip);
-            // Like men attack each other, pawns of one side aside, and only one of the pair counts.
-            let mutual = attacker % 6 == target % 6 && (attacker % 6 != 0 || attacker != target);
-            if let Some(first) = self.first[attacker][target]
-                && !(mutual && origin < end)
-            {
-                list.push(first + earlier_routes + (reach.0 & ((1 << end) - 1)).count_ones());
+    fn list<const SIDES: usize>(
+        &self,
+        views: [View; SIDES],
+        board: &Board,
+        from: Square,
+        targets: Bitboard,
+        lists: &mut [ThreatList; SIDES],
+    ) {
+        let attacker = board.man_at(from);
+        for to in targets {
+            let target = board.man_at(to);
+            for (view, list) in views.into_iter().zip(&mut *lists) {
+                let input = self.input(view, (attacker, from), (target, to));
+                if input < NO_INPUT {
+                    list.push(input);
+                }
             }
         }
+    }
+
+    /// At least [`NO_INPUT`] if the net has none for this threat.
+    #[inline(always)]
+    fn input(&self, view: View, attacker: (Man, Square), target: (Man, Square)) -> u32 {
+        // These inputs keep the king on the queenside, where those for the men keep it opposite.
+        let seen = |(man, square): (Man, Square)| {
+            (
+                man.kind() + 6 * man.enmity(view.side),
+                (square as usize ^ view.flip ^ 7) % 64,
+            )
+        };
+        let ((attacker, from), (target, to)) = (seen(attacker), seen(target));
+        let (earlier_routes, reach) = self.origins[attacker][from];
+        let first = self.first[attacker][target][usize::from(from < to)];
+        first + earlier_routes + (reach.0 & ((1 << to) - 1)).count_ones()
     }
 }
 

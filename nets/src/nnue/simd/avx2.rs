@@ -102,6 +102,13 @@ unsafe impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn narrow(self, numbers: [i32; QUADS]) -> [u8; QUADS] {
+        let [a, b, c, d]: [__m128i; 4] = cast(numbers);
+        // SAFETY: `self` proves that the processor has the instructions.
+        cast(unsafe { _mm_packus_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d)) })
+    }
+
+    #[inline(always)]
     fn add_quad_products(self, sums: Self::Vector, quad: u32, weights: &Line) -> Self::Vector {
         // SAFETY: `self` proves that the processor has the instructions.
         unsafe {

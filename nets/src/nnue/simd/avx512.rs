@@ -96,6 +96,12 @@ unsafe impl<const VNNI: bool> Simd for Avx512<VNNI> {
     }
 
     #[inline(always)]
+    fn narrow(self, numbers: [i32; QUADS]) -> [u8; QUADS] {
+        // SAFETY: `self` proves that the processor has the instructions.
+        cast(unsafe { _mm512_cvtepi32_epi8(self.load(&cast(numbers))) })
+    }
+
+    #[inline(always)]
     fn add_quad_products(self, sums: Self::Vector, quad: u32, weights: &Line) -> Self::Vector {
         // SAFETY: `self` proves that the processor has the instructions.
         unsafe {

@@ -67,6 +67,8 @@ pub unsafe trait Simd: Copy + Send + Sync + 'static {
     fn shifted_product16(self, a: Self::Vector, b: Self::Vector, shift: i32) -> Self::Vector;
     /// Narrows lanes from 0 to 255 to bytes, taking eight from each line in turn.
     fn pack(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Narrows 32-bit numbers from 0 to 127 to bytes, in order.
+    fn narrow(self, numbers: [i32; QUADS]) -> [u8; QUADS];
 
     /// Adds to each 32-bit sum the dot product of its four signed weights with the bytes of
     /// `quad`, which are at most 127.

@@ -87,6 +87,11 @@ unsafe impl Simd for Portable {
         cast(bytes)
     }
 
+    #[inline(always)]
+    fn narrow(self, numbers: [i32; QUADS]) -> [u8; QUADS] {
+        numbers.map(|number| number as u8)
+    }
+
     /// Works on 16-bit halves, in which two products cannot overflow.
     #[inline(always)]
     fn add_quad_products(self, sums: Line, quad: u32, weights: &Line) -> Line {
