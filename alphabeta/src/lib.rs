@@ -9,6 +9,7 @@
 mod correction;
 mod host;
 mod isa;
+mod mate;
 mod ordering;
 mod params;
 mod rules;

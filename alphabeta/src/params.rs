@@ -212,6 +212,9 @@ engine_core::tunables! {
         /// The excess over beta that its results keep, in 16ths.
         quiescence_kept_excess = 9, 0..=16, step 1;
 
+        /// Under `go mate`, the solver's nodes for each node of the main search.
+        mate_solver_ratio = 30, 0..=1000, step 4;
+
         /// The overall factor on the target time, in percent, as are the rest.
         time_scale = 85, 20..=300, step 5;
         /// The factor when the best move has long been the same.

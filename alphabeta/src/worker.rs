@@ -37,7 +37,8 @@ pub struct RootJob<'a> {
     pub thread_index: usize,
     /// The last depth to search.
     pub max_depth: u32,
-    /// Also looks, without pruning, for the shortest mate in at most this many moves.
+    /// With one line, the main thread also looks for the shortest mate in at most this many moves,
+    /// without pruning. The search ends if it finds one.
     pub mate: Option<u32>,
 }
 

@@ -96,3 +96,45 @@ impl KeyHistory {
             .filter(move |&index| self.keys[index] == key)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::seq::IndexedRandom;
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    #[test]
+    fn upcoming_repetitions_are_those_that_a_move_would_show() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        let mut found = 0;
+        for round in 0..600 {
+            let mut game = Game::from_fen("kb6/p1p5/P1P5/8/8/6p1/6P1/4K2R w K -").unwrap();
+            let mut history = KeyHistory::new(&game);
+            for ply in 0..40 {
+                let moves = game.position().move_list();
+                let Some(&played) = moves.choose(&mut random) else {
+                    break;
+                };
+                game.play(played).unwrap();
+                let position = game.position();
+                if ply < round % 30 {
+                    history = KeyHistory::new(&game);
+                } else {
+                    history.push(position);
+                }
+                let expected = position.legal_moves().any(|next| {
+                    let child = position.after(next);
+                    history.push(&child);
+                    let repeats = history.is_repeated(&child) && history.is_draw(&child);
+                    history.pop();
+                    repeats
+                });
+                assert_eq!(history.can_repeat(position), expected, "{game:?}");
+                found += usize::from(expected);
+            }
+        }
+        assert!(found > 50, "{found}");
+    }
+}

@@ -5,7 +5,7 @@
 use engine_core::{Move, Position, Value};
 
 use crate::isa::Isa;
-use crate::search::{Candidate, Node, Search};
+use crate::search::{Candidate, Node, Search, is_win};
 
 const PLY: i32 = 1024;
 
@@ -57,6 +57,9 @@ impl<I: Isa> Search<'_, I> {
 
     #[inline(always)]
     fn late_move_reduction(&self, node: &Node, candidate: &Candidate, gives_check: bool) -> i32 {
+        if gives_check && is_win(node.alpha) {
+            return 0;
+        }
         let params = self.params;
         let when = |condition: bool, amount: i32| i32::from(condition) * amount;
         let entry = &node.entry;

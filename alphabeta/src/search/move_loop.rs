@@ -4,7 +4,7 @@ use engine_core::value::{self, DRAW, Value};
 use engine_core::{Move, Position, Role};
 
 use super::learning::Failures;
-use super::{Candidate, Node, Request, Search, is_loss, temper};
+use super::{Candidate, Node, Request, Search, is_loss, is_win, temper};
 use crate::isa::Isa;
 use crate::ordering::{Hints, Histories, Picker};
 use crate::rules::{Limits, Singularity};
@@ -103,7 +103,8 @@ impl<I: Isa> Search<'_, I> {
     /// The rules that skip a move unsearched. Some also end the node's quiet moves.
     #[inline(always)]
     fn prune_move(&self, node: &Node, candidate: &Candidate, picker: &mut Picker) -> bool {
-        if !node.has_pieces() {
+        // With a mate in hand, only a quicker one matters, and any check may start it.
+        if !node.has_pieces() || is_win(node.alpha) && candidate.is_direct_check {
             return false;
         }
         if self.late_move_pruning(node, candidate) {

@@ -8,6 +8,7 @@ use engine_core::{Move, Position};
 use super::learning::Failures;
 use super::{Node, Request, Search, is_loss};
 use crate::isa::Isa;
+use crate::mate::{MateHunt, Solver};
 use crate::ordering::Picker;
 use crate::{Iteration, Line, MAX_DEPTH, RootJob};
 
@@ -42,6 +43,8 @@ impl<I: Isa> Search<'_, I> {
             thread_index: job.thread_index,
             reported: None,
         };
+        let hunts = root.line_count == 1 && job.thread_index == 0;
+        let mut hunt = job.mate.filter(|_| hunts).map(MateHunt::new);
         for depth in 1..=job.max_depth.clamp(1, MAX_DEPTH) {
             self.root_depth = depth as i32;
             self.selective_depth = 0;
@@ -53,7 +56,39 @@ impl<I: Isa> Search<'_, I> {
             }
             root.moves[..root.line_count].sort_by_key(|line| Reverse(line.value));
             self.report(&mut root, None);
+            if let Some(hunt) = &mut hunt
+                && self.hunt_mate(&mut root, hunt)
+            {
+                return;
+            }
         }
+    }
+
+    /// Gives the mate solver its share of the nodes so far. If it succeeds, reports its mate, which
+    /// no deeper search can better.
+    fn hunt_mate(&mut self, root: &mut Root, hunt: &mut MateHunt) -> bool {
+        let searched: u64 = root.moves.iter().map(|candidate| candidate.nodes).sum();
+        let moves: Vec<_> = root
+            .moves
+            .iter()
+            .map(|candidate| candidate.played)
+            .collect();
+        let mut solver = Solver {
+            hunt,
+            table: self.table,
+            keys: self.keys,
+            meter: &mut self.meter,
+            last_node: searched.saturating_mul(1 + self.params.mate_solver_ratio as u64),
+        };
+        let Some(line) = solver.solve(root.position, &moves) else {
+            return false;
+        };
+        self.selective_depth = line.len();
+        let leader = &mut root.moves[0];
+        (leader.played, leader.value) = (line[0], value::mate_in(line.len()));
+        leader.variation = line;
+        self.report(root, None);
+        true
     }
 
     /// The allowed moves, in the order that an inner node would try them.

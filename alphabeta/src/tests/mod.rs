@@ -1,7 +1,9 @@
 //! Tests of whole searches, on a small evaluator of their own.
 
 mod checks;
+mod mates;
 mod root;
+mod tablebases;
 
 use engine_core::{
     Color, Evaluation, Game, Move, Position, Role, Square, StaticEvaluator, Value, exchange_value,
@@ -158,4 +160,10 @@ fn play_out(game: &Game, line: &[Move]) -> Game {
     let mut game = game.clone();
     line.iter().for_each(|&played| game.play(played).unwrap());
     game
+}
+
+fn data_folder() -> std::path::PathBuf {
+    std::env::var_os("TRIBUNE_DATA")
+        .expect("TRIBUNE_DATA is not set")
+        .into()
 }

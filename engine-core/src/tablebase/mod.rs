@@ -141,3 +141,6 @@ impl fmt::Debug for Tablebases {
             .finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests;
