@@ -1,11 +1,12 @@
 //! Correction histories: how far searches have differed from the static score in like positions.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use engine_core::{Color, Position, Role, Value};
 
 use crate::Params;
+use crate::memory::prefetch;
 use crate::ordering::{Continuations, NO_MOVE, PIECE_SQUARES, nudge};
-use crate::table::{SCRAMBLE, prefetch};
+use crate::table::SCRAMBLE;
 
 const LIMIT: i32 = 1024;
 const KEY_BITS: u32 = 14;
@@ -19,7 +20,8 @@ const MINORS: usize = 6 * KEYS;
 const MOVE_PAIRS: usize = 8 * KEYS;
 const END: usize = MOVE_PAIRS + (PIECE_SQUARES + 1) * (PIECE_SQUARES + 1);
 
-#[derive(Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Corrections([i16; END]);
 
 impl Corrections {

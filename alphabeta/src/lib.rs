@@ -10,6 +10,7 @@ mod correction;
 mod host;
 mod isa;
 mod mate;
+mod memory;
 mod ordering;
 mod params;
 mod rules;

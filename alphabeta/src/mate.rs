@@ -5,9 +5,8 @@
 
 use std::cmp::Reverse;
 
-use engine_core::shakmaty::attacks;
 use engine_core::value::MAX_PLY;
-use engine_core::{Bitboard, KeyHistory, Move, MoveList, Position, Role, exchange_value};
+use engine_core::{KeyHistory, Move, MoveList, Position, Role, exchange_value};
 
 use crate::host::Meter;
 use crate::ordering::Checks;
@@ -187,7 +186,7 @@ impl Solver<'_, '_> {
         moves.sort_by_cached_key(|&played| {
             let role = position.role_at(played.from()).unwrap_or(Role::Pawn);
             Reverse((
-                checks.is_direct(role, played),
+                checks.is_check(role, played),
                 position.captured(played).map(exchange_value),
                 self.hunt.successes[success_index(position, played)],
             ))
@@ -208,21 +207,10 @@ fn success_index(position: &Position, played: Move) -> usize {
 /// Every move that gives check, and a few that do not.
 fn possible_checks(position: &Position) -> MoveList {
     let checks = Checks::for_mover(position);
-    let (king, occupied) = (position.king(!position.turn()), position.occupied());
-    let in_sight = attacks::queen_attacks(king, occupied) & position.by_color(position.turn());
-    let uncovers = |from| {
-        let attackers = position.attackers(king, occupied.without(from));
-        (attackers & position.by_color(position.turn())).any()
-    };
-    let shields: Bitboard = in_sight
-        .into_iter()
-        .filter(|&from| uncovers(from))
-        .collect();
     let mut moves = position.move_list();
     moves.retain(|&mut played| {
         let role = position.role_at(played.from()).unwrap_or(Role::Pawn);
-        checks.is_direct(role, played)
-            || shields.contains(played.from())
+        checks.is_check(role, played)
             || played.promotion().is_some()
             || played.is_castle()
             || played.is_en_passant()

@@ -1,11 +1,13 @@
 //! One search stack, with the histories that it keeps between searches.
 
+use bytemuck::{Pod, Zeroable};
 use engine_core::tablebase::Tablebases;
 use engine_core::{Game, KeyHistory, Move, Position, StaticEvaluator, Value};
 
 use crate::correction::Corrections;
 use crate::host::Meter;
 use crate::isa::{Baseline, Isa};
+use crate::memory::Paged;
 use crate::ordering::Histories;
 use crate::search::{LOOKBACK, Search, Stack};
 use crate::{Host, Params, Table};
@@ -51,11 +53,17 @@ pub enum Bound {
     AtMost(Value),
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Learnt {
+    histories: Histories,
+    corrections: Corrections,
+}
+
 /// Runs root searches and checks, one at a time.
 pub struct Worker {
     evaluator: Box<dyn StaticEvaluator>,
-    histories: Box<Histories>,
-    corrections: Box<Corrections>,
+    learnt: Paged<Learnt>,
     stack: Box<Stack>,
     keys: KeyHistory,
     /// The end of the line that was last set, if it was legal.
@@ -82,8 +90,7 @@ impl Worker {
     pub fn new(evaluator: Box<dyn StaticEvaluator>) -> Self {
         Self {
             evaluator,
-            histories: bytemuck::zeroed_box(),
-            corrections: bytemuck::zeroed_box(),
+            learnt: Paged::zeroed(),
             stack: Box::new(Stack::new()),
             keys: KeyHistory::default(),
             position: None,
@@ -94,8 +101,7 @@ impl Worker {
 
     /// Forgets all that it has learnt, for a new game.
     pub fn clear(&mut self) {
-        bytemuck::write_zeroes(&mut *self.histories);
-        bytemuck::write_zeroes(&mut *self.corrections);
+        bytemuck::write_zeroes(self.learnt.get());
         *self.stack = Stack::new();
     }
 
@@ -166,14 +172,15 @@ impl Worker {
         host: &mut dyn Host,
         work: impl FnOnce(&mut Search<'_, I>) -> T,
     ) -> T {
+        let learnt = self.learnt.get();
         let mut search = Search {
             _isa: isa,
             table: context.table,
             params: context.params,
             tablebases: context.tablebases,
             evaluator: &mut *self.evaluator,
-            histories: &mut self.histories,
-            corrections: &mut self.corrections,
+            histories: &mut learnt.histories,
+            corrections: &mut learnt.corrections,
             stack: &mut self.stack,
             keys: &mut self.keys,
             meter: Meter::start(host),

@@ -25,6 +25,8 @@ pub use game::{Ending, Game};
 pub use limits::{Clock, Limits};
 pub use moves::{Move, MoveList};
 pub use perft::perft;
+#[doc(hidden)]
+pub use position::sliders;
 pub use position::{FenError, FenRepair, MoveError, Position, Variant, exchange_value};
 pub use score::{Score, Wdl};
 pub use shakmaty::{self, Bitboard, Color, Piece, Role, Square};

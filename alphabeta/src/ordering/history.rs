@@ -1,6 +1,6 @@
 //! History tables: how well moves have done, keyed by parts of their context.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use engine_core::{Bitboard, Move, Position, Role};
 
 /// Every counter stays within this much of zero.
@@ -15,7 +15,8 @@ type Row = [i16; PIECE_SQUARES];
 /// The continuation rows of the moves 1, 2, 4 and 6 plies back.
 pub(crate) type Continuations = [usize; 4];
 
-#[derive(Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Histories {
     /// By side, whether the origin and the target are attacked, origin and target.
     pub butterfly: [i16; 2 * 4 * 64 * 64],

@@ -202,19 +202,15 @@ impl Ranking {
 
     #[inline(always)]
     fn take_best(&mut self) -> Option<(Move, i32)> {
-        let (last_key, last_move) = (self.keys.pop()?, self.moves.pop()?);
-        let mut best = last_key;
+        let last = self.keys.pop()?;
+        let mut best = last;
         for &key in &self.keys {
             best = best.max(key);
         }
         let index = (best & 0xff) as usize;
-        if best == last_key {
-            return Some((last_move, best >> 8));
+        if let Some(vacancy) = self.keys.get_mut(index) {
+            *vacancy = last & !0xff | index as i32;
         }
-        self.keys[index] = last_key & !0xff | index as i32;
-        Some((
-            std::mem::replace(&mut self.moves[index], last_move),
-            best >> 8,
-        ))
+        Some((self.moves.swap_remove(index), best >> 8))
     }
 }

@@ -1,10 +1,10 @@
 //! Which squares are attacked, and which moves give check.
 
 use engine_core::shakmaty::attacks;
-use engine_core::{Bitboard, Color, Move, Position, Role};
+use engine_core::{Bitboard, Color, Move, Position, Role, Square, sliders};
 
 /// The squares that the opponent attacks.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Threats {
     pub all: Bitboard,
     /// For each kind of piece, the squares where a cheaper one attacks it.
@@ -27,15 +27,15 @@ impl Threats {
             by_minor |= attacks::knight_attacks(from);
         }
         for from in position.pieces(them, Role::Bishop) {
-            by_minor |= attacks::bishop_attacks(from, occupied);
+            by_minor |= sliders::bishop(from, occupied);
         }
         let mut by_rook = by_minor;
         for from in position.pieces(them, Role::Rook) {
-            by_rook |= attacks::rook_attacks(from, occupied);
+            by_rook |= sliders::rook(from, occupied);
         }
         let mut all = by_rook | attacks::king_attacks(position.king(them));
         for from in position.pieces(them, Role::Queen) {
-            all |= attacks::queen_attacks(from, occupied);
+            all |= sliders::bishop(from, occupied) | sliders::rook(from, occupied);
         }
         let none = Bitboard::EMPTY;
         Self {
@@ -55,30 +55,51 @@ impl Threats {
 const FILE_A: u64 = u64::MAX / 0xff;
 const FILE_H: u64 = FILE_A << 7;
 
-/// For each kind of piece, the squares from which it would attack the opponent's king.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Checks([Bitboard; 6]);
+/// What decides whether a move gives check.
+#[derive(Clone, Copy)]
+pub(crate) struct Checks {
+    king: Square,
+    /// For each kind of piece, the squares from which it would attack that king.
+    posts: [Bitboard; 6],
+    /// The pieces that alone keep a slider from it.
+    shields: Bitboard,
+}
 
 impl Checks {
     #[inline(always)]
     pub fn for_mover(position: &Position) -> Self {
         let them = !position.turn();
         let king = position.king(them);
-        let diagonal = attacks::bishop_attacks(king, position.occupied());
-        let straight = attacks::rook_attacks(king, position.occupied());
-        Self([
-            attacks::pawn_attacks(them, king),
-            attacks::knight_attacks(king),
-            diagonal,
-            straight,
-            diagonal | straight,
-            Bitboard::EMPTY,
-        ])
+        let diagonal = sliders::bishop(king, position.occupied());
+        let straight = sliders::rook(king, position.occupied());
+        Self {
+            king,
+            posts: [
+                attacks::pawn_attacks(them, king),
+                attacks::knight_attacks(king),
+                diagonal,
+                straight,
+                diagonal | straight,
+                Bitboard::EMPTY,
+            ],
+            shields: position.lines_to(king, position.by_color(!them)).1,
+        }
     }
 
-    /// Whether the moved piece itself gives check. Discovered checks are not seen.
+    /// Exact, but for castling, promotion and en passant.
+    #[inline(always)]
+    pub fn is_check(&self, role: Role, played: Move) -> bool {
+        self.is_direct(role, played) || self.is_discovered(played)
+    }
+
     #[inline(always)]
     pub fn is_direct(&self, role: Role, played: Move) -> bool {
-        self.0[role as usize - 1].contains(played.to())
+        self.posts[role as usize - 1].contains(played.to())
+    }
+
+    #[inline(always)]
+    pub fn is_discovered(&self, played: Move) -> bool {
+        self.shields.contains(played.from())
+            && !attacks::aligned(self.king, played.from(), played.to())
     }
 }

@@ -11,12 +11,14 @@ impl<I: Isa> Search<'_, I> {
         let allowed_loss = if candidate.is_noisy {
             let credit = candidate.history * params.exchange_history_weight / 1024;
             (params.exchange_noisy_loss * node.depth + credit).max(0)
-        } else if candidate.is_direct_check {
+        } else if candidate.gives_check {
             params.exchange_noisy_loss * node.depth
         } else {
             params.exchange_quiet_loss * depth * depth
         };
+        // A piece that uncovers a check can seldom be taken.
         node.depth <= params.exchange_depth
+            && !candidate.is_discovered_check
             && !node
                 .position
                 .exchange_at_least(candidate.played, -allowed_loss)

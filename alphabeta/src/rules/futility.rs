@@ -3,7 +3,7 @@
 use engine_core::{Move, Position, Value, exchange_value};
 
 use crate::isa::Isa;
-use crate::search::{Candidate, Node, Search};
+use crate::search::{Candidate, Node, Search, is_win};
 
 impl<I: Isa> Search<'_, I> {
     /// `depth` is the move's prospective depth.
@@ -27,7 +27,10 @@ impl<I: Isa> Search<'_, I> {
 
     #[inline(always)]
     fn may_be_futile(&self, node: &Node, candidate: &Candidate, depth: i32) -> bool {
-        !node.in_check && !candidate.is_direct_check && depth < self.params.futility_depth
+        !node.in_check
+            && !is_win(node.alpha)
+            && !candidate.gives_check
+            && depth < self.params.futility_depth
     }
 
     /// What the captured piece is worth on the search's scale.

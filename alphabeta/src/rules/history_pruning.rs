@@ -6,7 +6,7 @@ use crate::search::{Candidate, Node, Search};
 impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     pub fn history_pruning(&self, node: &Node, candidate: &Candidate) -> bool {
-        !candidate.is_direct_check
+        !candidate.gives_check
             && candidate.history < -self.params.history_pruning_slope * node.depth
     }
 }

@@ -50,13 +50,12 @@ impl<I: Isa> Search<'_, I> {
 
     /// A stored cutoff teaches what the search behind it would have.
     #[inline(always)]
-    pub fn learn_hash_cutoff(&mut self, node: &Node) {
+    pub fn learn_hash_cutoff(&mut self, node: &Node, threats: &Threats) {
         if node.entry.value < node.beta || node.hash_move == Move::NULL {
             return;
         }
         if !node.hash_move_is_noisy {
-            let threats = Threats::against_mover(node.position);
-            self.update_quiet(node, &threats, node.hash_move, self.bonus(node.depth));
+            self.update_quiet(node, threats, node.hash_move, self.bonus(node.depth));
         }
         self.learn_refutation(node);
     }

@@ -31,6 +31,7 @@ impl<I: Isa> Search<'_, I> {
                 continue;
             }
             count += 1;
+            self.table.prefetch_after(node.position, played);
             let candidate = self.candidate(node, hints, played, count);
             // Until some move avoids a loss, pruning could make the node look like a mate.
             if count > 1 && !is_loss(best_value) && self.prune_move(node, &candidate, &mut picker) {
@@ -89,7 +90,8 @@ impl<I: Isa> Search<'_, I> {
             played,
             count,
             is_noisy,
-            is_direct_check: hints.checks.is_direct(role, played),
+            gives_check: hints.checks.is_check(role, played),
+            is_discovered_check: hints.checks.is_discovered(played),
             history: if is_noisy {
                 self.histories.noisy_score(position, attacked, played)
             } else {
@@ -104,7 +106,7 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     fn prune_move(&self, node: &Node, candidate: &Candidate, picker: &mut Picker) -> bool {
         // With a mate in hand, only a quicker one matters, and any check may start it.
-        if !node.has_pieces() || is_win(node.alpha) && candidate.is_direct_check {
+        if !node.has_pieces() || is_win(node.alpha) && candidate.gives_check {
             return false;
         }
         if self.late_move_pruning(node, candidate) {

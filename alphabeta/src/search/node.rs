@@ -118,7 +118,8 @@ pub(crate) struct Candidate {
     /// Its place in the node's order, from 1.
     pub count: i32,
     pub is_noisy: bool,
-    pub is_direct_check: bool,
+    pub gives_check: bool,
+    pub is_discovered_check: bool,
     pub history: i32,
     /// What depth and order alone would reduce it by, in 1024ths of a ply.
     pub base_reduction: i32,

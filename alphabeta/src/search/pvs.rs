@@ -21,10 +21,12 @@ impl<I: Isa> Search<'_, I> {
             return value;
         }
 
+        // This fills the wait for the table's bucket.
+        let hints = self.hints(&node);
         self.probe_table(&mut node);
         node.adopt_hash_move();
         if self.hash_cutoff(&node) {
-            self.learn_hash_cutoff(&node);
+            self.learn_hash_cutoff(&node, &hints.threats);
             return node.entry.value;
         }
         let limits = match self.probe_tablebases(&mut node) {
@@ -33,7 +35,6 @@ impl<I: Isa> Search<'_, I> {
         };
 
         self.prepare(&mut node);
-        let hints = self.hints(&node);
         if !node.in_check && !node.is_singular_search() {
             self.learn_swing(&node);
             node.depth += self.hindsight(&node);

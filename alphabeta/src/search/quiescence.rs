@@ -55,6 +55,7 @@ impl<I: Isa> Search<'_, I> {
         let mut count = 0;
         while let Some(played) = picker.next(&hints, self.histories, self.params) {
             count += 1;
+            self.table.prefetch_after(position, played);
             if !is_loss(best_value)
                 && self.prune_capture(node, &hints, played, count, &mut best_value)
             {
@@ -112,7 +113,7 @@ impl<I: Isa> Search<'_, I> {
         let (position, params) = (node.position, self.params);
         let role = position.role_at(played.from()).unwrap_or(Role::Pawn);
         let previous = self.stack.before(node.ply, 1).played;
-        let is_forcing = hints.checks.is_direct(role, played)
+        let is_forcing = hints.checks.is_check(role, played)
             || played.promotion().is_some()
             || previous != Move::NULL && previous.to() == played.to();
         let mut least_gain = -params.quiescence_exchange_loss;

@@ -3,8 +3,8 @@
 //! A slot is one atomic word. Its seal mixes that word with the position's key, so a slot that
 //! one thread wrote under another thread's seal reads as a miss.
 
+mod buckets;
 mod entry;
-mod memory;
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,10 +12,11 @@ use std::{fmt, io};
 
 use engine_core::{Move, Position};
 
+use buckets::{Bucket, Buckets, SLOTS};
 use entry::{AGES, Packed};
 pub(crate) use entry::{Entry, Kind};
-pub(crate) use memory::prefetch;
-use memory::{Bucket, Memory, SLOTS};
+
+use crate::memory::prefetch;
 
 const SEAL_BITS: usize = 21;
 const SEAL_MASK: u64 = (1 << SEAL_BITS) - 1;
@@ -37,7 +38,7 @@ pub struct TableError {
 
 /// The hash table of the root searches and the checks.
 pub struct Table {
-    memory: Memory,
+    buckets: Buckets,
     age: AtomicU8,
 }
 
@@ -45,7 +46,7 @@ impl Table {
     /// An empty table of at most `bytes`, or of one bucket.
     pub fn new(bytes: usize) -> Result<Self, TableError> {
         let table = Self {
-            memory: Memory::zeroed(bytes).map_err(|cause| TableError { bytes, cause })?,
+            buckets: Buckets::zeroed(bytes).map_err(|cause| TableError { bytes, cause })?,
             age: AtomicU8::new(0),
         };
         // Touching every page now keeps the page faults off the game clock.
@@ -55,7 +56,7 @@ impl Table {
 
     /// Forgets everything.
     pub fn clear(&self) {
-        for bucket in self.memory.buckets() {
+        for bucket in self.buckets.all() {
             bucket.slots.iter().for_each(|slot| slot.store(0, Relaxed));
             bucket.seals.store(0, Relaxed);
         }
@@ -70,7 +71,7 @@ impl Table {
     /// How much of the table the current search has written, from a sample.
     pub fn permille_full(&self) -> u32 {
         let age = self.age.load(Relaxed);
-        let buckets = self.memory.buckets();
+        let buckets = self.buckets.all();
         let sample = &buckets[..buckets.len().min(1000)];
         let slots = sample.iter().flat_map(|bucket| &bucket.slots);
         let used = slots
@@ -83,12 +84,14 @@ impl Table {
     /// away, then in steps, and for every ply once it is near.
     #[inline(always)]
     pub(crate) fn key(position: &Position) -> u64 {
-        let band = match position.halfmoves() {
-            0..16 => 0,
-            plies @ 16..88 => plies / 8,
-            plies => plies,
-        };
-        position.key() ^ u64::from(band).wrapping_mul(SCRAMBLE)
+        with_counter(position.key(), position.halfmoves())
+    }
+
+    /// Starts loading the bucket that a legal move most likely leads to.
+    #[inline(always)]
+    pub(crate) fn prefetch_after(&self, position: &Position, played: Move) {
+        let (key, halfmoves) = position.likely_key_after(played);
+        self.prefetch(with_counter(key, halfmoves));
     }
 
     #[inline(always)]
@@ -150,9 +153,19 @@ impl Table {
     /// The high bits of the key choose the bucket, and the low ones go into the seal.
     #[inline(always)]
     fn bucket(&self, key: u64) -> &Bucket {
-        let buckets = self.memory.buckets();
+        let buckets = self.buckets.all();
         &buckets[((u128::from(key) * buckets.len() as u128) >> 64) as usize]
     }
+}
+
+#[inline(always)]
+fn with_counter(key: u64, halfmoves: u32) -> u64 {
+    let band = match halfmoves {
+        0..16 => 0,
+        16..88 => halfmoves / 8,
+        _ => halfmoves,
+    };
+    key ^ u64::from(band).wrapping_mul(SCRAMBLE)
 }
 
 #[inline(always)]
@@ -178,7 +191,7 @@ fn supersedes(entry: &Entry, old: Packed, age: u8) -> bool {
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Table")
-            .field("buckets", &self.memory.buckets().len())
+            .field("buckets", &self.buckets.all().len())
             .finish_non_exhaustive()
     }
 }

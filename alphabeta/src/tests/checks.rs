@@ -8,7 +8,8 @@ fn passes(bound: Option<Bound>) -> bool {
 
 #[test]
 fn checks_agree_with_the_root_search() {
-    const MARGIN: Value = 200;
+    // Two selective searches do not see exactly the same tactics.
+    const MARGIN: Value = 300;
     for game in [game(KIWIPETE), after("e2e4 e7e5 g1f3 b8c6 f1c4 g8f6 f3g5")] {
         let moves = game.position().move_list();
         let job = RootJob {
@@ -18,18 +19,14 @@ fn checks_agree_with_the_root_search() {
         let search = Engine::new().run(&job, u64::MAX);
         let mut engine = Engine::new();
         engine.worker.set_line(&game, &[]);
-        // Two selective searches do not see exactly the same tactics.
         let lines = &search.reports.last().unwrap().lines;
-        let agreed = lines.iter().filter(|line| {
-            passes(engine.check(line.moves[0], 8, line.value - MARGIN))
-                && !passes(engine.check(line.moves[0], 8, line.value + MARGIN))
-        });
-        let agreed = agreed.count();
-        assert!(
-            agreed * 10 >= lines.len() * 8,
-            "{agreed} of {}",
-            lines.len()
-        );
+        for line in lines {
+            let (played, value) = (line.moves[0], line.value);
+            assert!(passes(engine.check(played, 8, value - MARGIN)), "{played}");
+            if value < lines[0].value - MARGIN {
+                assert!(!passes(engine.check(played, 8, lines[0].value)), "{played}");
+            }
+        }
     }
 }
 

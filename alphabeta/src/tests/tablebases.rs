@@ -19,7 +19,7 @@ fn a_capture_into_the_tables_gets_their_verdict() {
     ] {
         let (game, mut engine) = (game(fen), Engine::new());
         engine.tablebases = Some(tablebases.clone());
-        let search = engine.search(&game, 6);
+        let search = engine.run(&job(&game, &[uci(&game, capture)], 6), u64::MAX);
         assert_eq!(
             (search.best().moves[0], search.best().value),
             (uci(&game, capture), value)

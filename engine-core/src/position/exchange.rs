@@ -2,7 +2,7 @@
 
 use shakmaty::{Role, attacks};
 
-use super::Position;
+use super::{Position, sliders};
 use crate::Move;
 
 /// What a piece is worth in an exchange, with a pawn at 100.
@@ -67,10 +67,10 @@ impl Position {
             }
             occupied.discard(square);
             if matches!(role, Role::Pawn | Role::Bishop | Role::Queen) {
-                attackers |= attacks::bishop_attacks(to, occupied) & self.diagonal_sliders();
+                attackers |= sliders::bishop(to, occupied) & self.diagonal_sliders();
             }
             if matches!(role, Role::Rook | Role::Queen) {
-                attackers |= attacks::rook_attacks(to, occupied) & self.straight_sliders();
+                attackers |= sliders::rook(to, occupied) & self.straight_sliders();
             }
             side = !side;
         }

@@ -1,6 +1,6 @@
 //! The board that both searches play on.
 //!
-//! shakmaty validates positions, reads and writes notation and supplies the attack tables. Moves
+//! shakmaty validates positions, reads and writes notation and supplies the step tables. Moves
 //! are generated and played here, because the searches need staged generation, a mailbox and
 //! incremental keys; `tests/rules.rs` holds the two to the same answers.
 
@@ -9,6 +9,7 @@ mod movegen;
 mod notation;
 mod play;
 mod retrace;
+pub mod sliders;
 mod zobrist;
 
 use shakmaty::{Bitboard, Color, Piece, Role, Square, attacks};
@@ -184,8 +185,8 @@ impl Position {
             | attacks::pawn_attacks(Color::Black, square) & self.pieces(Color::White, Role::Pawn)
             | attacks::knight_attacks(square) & self.by_role(Role::Knight)
             | attacks::king_attacks(square) & self.by_role(Role::King)
-            | attacks::bishop_attacks(square, occupied) & self.diagonal_sliders()
-            | attacks::rook_attacks(square, occupied) & self.straight_sliders()
+            | sliders::bishop(square, occupied) & self.diagonal_sliders()
+            | sliders::rook(square, occupied) & self.straight_sliders()
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use shakmaty::{Bitboard, Color, Rank, Role, Square, attacks};
 
-use super::Position;
+use super::{Position, sliders};
 use crate::{Move, MoveList};
 
 const UNDERPROMOTIONS: [Role; 3] = [Role::Knight, Role::Rook, Role::Bishop];
@@ -102,9 +102,23 @@ impl Position {
                 let captures = attacks::pawn_attacks(self.turn, from) & self.occupied();
                 push | self.double_pushes(push) | captures
             }
-            _ => attacks::attacks(from, role.of(self.turn), self.occupied()),
+            _ => self.piece_attacks(role, from),
         };
         (reach & self.check_answers() & self.pin_line(from)).contains(to)
+    }
+
+    /// The squares that a piece of the side to move attacks.
+    #[inline(always)]
+    pub(super) fn piece_attacks(&self, role: Role, from: Square) -> Bitboard {
+        let occupied = self.occupied();
+        match role {
+            Role::Pawn => attacks::pawn_attacks(self.turn, from),
+            Role::Knight => attacks::knight_attacks(from),
+            Role::Bishop => sliders::bishop(from, occupied),
+            Role::Rook => sliders::rook(from, occupied),
+            Role::Queen => sliders::bishop(from, occupied) | sliders::rook(from, occupied),
+            Role::King => attacks::king_attacks(from),
+        }
     }
 
     /// Where a piece other than the king must land to leave no check standing.
@@ -195,12 +209,12 @@ impl Position {
             }
         }
         for from in self.diagonal_sliders() & ours {
-            for to in attacks::bishop_attacks(from, occupied) & targets & self.pin_line(from) {
+            for to in sliders::bishop(from, occupied) & targets & self.pin_line(from) {
                 visit(Move::normal(from, to));
             }
         }
         for from in self.straight_sliders() & ours {
-            for to in attacks::rook_attacks(from, occupied) & targets & self.pin_line(from) {
+            for to in sliders::rook(from, occupied) & targets & self.pin_line(from) {
                 visit(Move::normal(from, to));
             }
         }

@@ -2,7 +2,7 @@
 
 use shakmaty::{Bitboard, Piece, Role, Square, attacks};
 
-use super::{Position, zobrist};
+use super::{Position, sliders, zobrist};
 use crate::Move;
 
 impl Position {
@@ -126,16 +126,45 @@ impl Position {
         self.checkers = theirs
             & (attacks::pawn_attacks(self.turn, king) & self.by_role(Role::Pawn)
                 | attacks::knight_attacks(king) & self.by_role(Role::Knight));
-        self.pinned = Bitboard::EMPTY;
-        let aimed_at_king = attacks::bishop_attacks(king, theirs) & self.diagonal_sliders()
-            | attacks::rook_attacks(king, theirs) & self.straight_sliders();
-        for slider in aimed_at_king & theirs {
-            let shields = attacks::between(king, slider) & self.occupied();
-            if shields.is_empty() {
-                self.checkers.add(slider);
-            } else if !shields.more_than_one() {
-                self.pinned |= shields;
+        let (open, shields) = self.lines_to(king, theirs);
+        self.checkers |= open;
+        self.pinned = shields & !theirs;
+    }
+
+    /// Of the sliders among `pieces`, those that attack `king`; and the pieces of either side that
+    /// alone stand between it and one of the others.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn lines_to(&self, king: Square, pieces: Bitboard) -> (Bitboard, Bitboard) {
+        let (diagonals, straights) = sliders::unobstructed(king);
+        let aimed = diagonals & self.diagonal_sliders() | straights & self.straight_sliders();
+        let (mut open, mut shields) = (Bitboard::EMPTY, Bitboard::EMPTY);
+        for slider in aimed & pieces {
+            let between = attacks::between(king, slider) & self.occupied();
+            if between.is_empty() {
+                open.add(slider);
+            } else if !between.more_than_one() {
+                shields |= between;
             }
+        }
+        (open, shields)
+    }
+
+    /// The key and the fifty-move counter after a legal move, cheaply, for prefetching. They are
+    /// wrong for castling, promotion, en passant, and changes in the rights to those.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn likely_key_after(&self, played: Move) -> (u64, u32) {
+        let (from, to) = (played.from(), played.to());
+        let piece = self.role_at(from).unwrap_or(Role::Pawn).of(self.turn);
+        let key =
+            self.key ^ zobrist::TURN ^ zobrist::piece(piece, from) ^ zobrist::piece(piece, to);
+        match self.role_at(to) {
+            Some(victim) => (key ^ zobrist::piece(victim.of(!self.turn), to), 0),
+            None => (
+                key,
+                u32::from(piece.role != Role::Pawn) * (self.halfmoves() + 1),
+            ),
         }
     }
 }

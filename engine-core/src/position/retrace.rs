@@ -1,6 +1,6 @@
 //! Finding the move between two keys, for upcoming repetitions.
 
-use shakmaty::{Role, attacks};
+use shakmaty::Role;
 
 use super::{Position, zobrist};
 use crate::Move;
@@ -19,7 +19,7 @@ impl Position {
         for from in self.by_color(self.turn) & !self.by_role(Role::Pawn) {
             let piece = self.role_at(from).unwrap_or(Role::King).of(self.turn);
             let landing = wanted ^ zobrist::piece(piece, from);
-            for to in attacks::attacks(from, piece, occupied) & !occupied {
+            for to in self.piece_attacks(piece.role, from) & !occupied {
                 if zobrist::piece(piece, to) == landing {
                     let step = Move::normal(from, to);
                     return self.is_legal(step) && self.after(step).key == key;
