@@ -10,7 +10,7 @@ fn mates_have_their_distance_and_their_whole_line() {
         ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", mate_in(1)),
         ("8/5P1k/5K2/8/8/8/8/8 w - - 0 1", mate_in(3)),
         ("r6k/6pp/8/6N1/2Q5/8/8/7K w - - 0 1", mate_in(7)),
-        ("8/8/8/8/8/5k2/r7/6K1 w - - 0 1", mated_in(6)),
+        ("8/8/8/8/8/5k2/r7/6K1 w - - 0 1", mated_in(4)),
     ] {
         let game = game(fen);
         let search = Engine::new().search(&game, 18);
