@@ -8,3 +8,4 @@ pub mod lc0;
 pub mod nnue;
 
 pub use device::{Device, ParseDeviceError};
+pub use lc0::NetError;

@@ -13,11 +13,13 @@ use super::view::View;
 pub const PLANES: usize = 112;
 /// The planes that show one board's pieces: the mover's pawns to king, then the other side's.
 pub const PIECE_PLANES: usize = 12;
+/// The pieces, and whether the board has stood before.
+pub const BOARD_PLANES: usize = PIECE_PLANES + 1;
+/// The planes of all the boards, newest first.
+pub const HISTORY_PLANES: usize = BOARDS * BOARD_PLANES;
 
 const BOARDS: usize = 8;
-/// The pieces, and whether the board has stood before.
-const BOARD_PLANES: usize = PIECE_PLANES + 1;
-const CASTLING: usize = BOARDS * BOARD_PLANES;
+const CASTLING: usize = HISTORY_PLANES;
 const TURN_OR_EN_PASSANT: usize = 108;
 const FIFTY_MOVES: usize = 109;
 const ARMAGEDDON_TURN: usize = 110;
@@ -50,23 +52,22 @@ pub struct Planes {
 }
 
 impl Planes {
-    /// Each plane's squares, and their value.
-    pub fn iter(&self) -> impl Iterator<Item = (u64, f32)> {
-        let value = |plane| {
-            if plane == FIFTY_MOVES {
-                self.fifty_moves as f32
-            } else {
-                1.0
-            }
+    /// A plane's squares, and their value.
+    pub fn plane(&self, plane: usize) -> (u64, f32) {
+        let value = if plane == FIFTY_MOVES {
+            self.fifty_moves as f32
+        } else {
+            1.0
         };
-        (0..PLANES).map(move |plane| (self.squares[plane], value(plane)))
+        (self.squares[plane], value)
     }
 
     /// Writes the first planes as the columns of a board with a row for each square.
     pub fn expand(&self, board: &mut [f32]) {
         let columns = board.len() / 64;
         board.fill(0.0);
-        for (plane, (squares, value)) in self.iter().take(columns).enumerate() {
+        for plane in 0..columns {
+            let (squares, value) = self.plane(plane);
             for square in Bitboard(squares) {
                 board[square.to_usize() * columns + plane] = value;
             }
@@ -146,7 +147,7 @@ impl InputFormat {
             View::of_mover(position)
         };
         let mut squares = [0; PLANES];
-        self.write_history(leaf, view, squares[..CASTLING].as_chunks_mut().0);
+        self.write_history(leaf, view, squares[..HISTORY_PLANES].as_chunks_mut().0);
 
         for (side, color) in [us, !us].into_iter().enumerate() {
             for rook in position.castling_rooks() & position.by_color(color) {

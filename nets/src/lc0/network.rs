@@ -160,14 +160,24 @@ fn start_graph(
 /// Keeps the first line of Candle's message, which may end in a backtrace.
 fn failure(backend: Backend, error: &candle_core::Error) -> NetError {
     let message = error.to_string();
-    let cause = message.lines().next().unwrap_or_default();
+    let words = message
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .split_whitespace();
+    // It may end up in an `info string`, where some GUIs take these words for UCI's.
+    let quoted = words.map(|word| match word {
+        "time" | "score" | "pv" => format!("'{word}'"),
+        _ => word.to_owned(),
+    });
+    let cause = quoted.collect::<Vec<_>>().join(" ");
     NetError::Device(format!("{backend} failed: {cause}"))
 }
 
 /// The arithmetic of a step on the tuned kernels, for one position.
 fn multiply_adds(step: &Step) -> usize {
     /// About how many times the stem adds a filter.
-    const STAMPS: usize = 300;
+    const STAMPS: usize = 60;
     let Step { output, .. } = *step;
     match step.operation {
         Operation::Stem { .. } => STAMPS * 9 * output.columns,
@@ -194,7 +204,7 @@ impl PolicyValueEvaluator for Network {
 
     fn preferred_batch(&self) -> usize {
         match &self.runner {
-            Runner::Tuned(plan) => plan.group(),
+            Runner::Tuned(plan) => plan.preferred_batch(),
             Runner::Graph(_) => GPU_BATCH,
         }
     }

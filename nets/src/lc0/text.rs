@@ -11,9 +11,10 @@ const OTHER_LINES: usize = 4 + 6 + 8;
 
 /// Checks that a file starts as text weights of the one version that has today's inputs.
 pub fn check_version(start: &[u8]) -> Result<()> {
-    match start {
-        [b'2', b'\n' | b'\r', ..] => Ok(()),
-        [version @ b'0'..=b'9', b'\n' | b'\r', ..] => Err(NetError::Unsupported(format!(
+    let first_line = start.split(|&byte| byte == b'\n').next();
+    match first_line.unwrap_or_default().trim_ascii() {
+        b"2" => Ok(()),
+        [version @ b'0'..=b'9'] => Err(NetError::Unsupported(format!(
             "text weights of version {}",
             char::from(*version)
         ))),

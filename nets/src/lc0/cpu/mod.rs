@@ -3,6 +3,7 @@
 //! Candle's own operations may wake its thread pools, which only the environment can limit. This
 //! op keeps to the calling thread.
 
+mod history;
 mod memory;
 mod pass;
 mod plan;
@@ -26,8 +27,8 @@ pub trait Tuned: Send + Sync {
     /// A forward pass with its own working space.
     fn forward(self: Arc<Self>) -> Result<Forward>;
 
-    /// The most positions that go through the net together.
-    fn group(&self) -> usize;
+    /// The smallest batch that runs at about full speed.
+    fn preferred_batch(&self) -> usize;
 }
 
 /// Packs a model for an instruction set.
@@ -64,8 +65,8 @@ impl<S: Simd> Tuned for Plan<S> {
         }))
     }
 
-    fn group(&self) -> usize {
-        self.group
+    fn preferred_batch(&self) -> usize {
+        self.preferred_batch
     }
 }
 

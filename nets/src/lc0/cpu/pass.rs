@@ -1,5 +1,6 @@
 //! Runs a plan's steps over a group of positions.
 
+use super::history;
 use super::plan::Plan;
 use crate::kernels::gemm::{self, Epilogue, Matrix};
 use crate::kernels::{SQUARES, Simd, attention, neighbourhood, rows, stem, winograd};
@@ -55,7 +56,7 @@ impl<S: Simd> Plan<S> {
                 for (position, board) in boards {
                     stem::convolve(
                         simd,
-                        group[position].iter(),
+                        &history::changes(&group[position]),
                         self.layer(layer),
                         activation,
                         board,

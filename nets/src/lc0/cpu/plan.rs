@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::history;
 use super::memory::Floats;
 use crate::kernels::gemm::{self, Matrix};
 use crate::kernels::{LINE, Simd, attention, stem, winograd};
@@ -14,6 +15,8 @@ pub struct Plan<S> {
     pub program: Program,
     /// The most positions that go through the net together.
     pub group: usize,
+    /// The smallest batch that runs at about full speed.
+    pub preferred_batch: usize,
     /// Where each step's result starts in the working space.
     pub results: Vec<usize>,
     /// The floats for all results, and for the kernels' own use after them.
@@ -43,12 +46,13 @@ impl<S: Simd> Plan<S> {
             pack::<S>(&layer, &mut packed[weights]);
             packed[bias].copy_from_slice(&layer.bias);
         }
-        let group = group_size(&program);
+        let (group, preferred_batch) = batch_sizes(&program, end);
         let (results, results_length) = place_results(&program, group);
         let scratch = program.steps.iter().map(|step| scratch_length(step, group));
         Ok(Self {
             simd,
             group,
+            preferred_batch,
             results,
             results_length,
             scratch_length: scratch.max().unwrap_or(0),
@@ -78,14 +82,25 @@ fn pack<S: Simd>(layer: &Layer, target: &mut [f32]) {
     match layer.kind {
         LayerKind::Dense => gemm::pack_transposed::<S>(Matrix::whole(weights, inputs), target),
         LayerKind::Convolution => winograd::pack::<S>(weights, inputs / 9, outputs, target),
-        LayerKind::Stem => stem::pack(weights, inputs / 9, outputs, target),
+        LayerKind::Stem => {
+            stem::pack(weights, inputs / 9, outputs, target);
+            history::accumulate_stamps(target);
+        }
         LayerKind::Plain => target.copy_from_slice(weights),
     }
 }
 
-/// A larger group reads the weights less often, and a smaller one keeps its results in the cache.
-fn group_size(_program: &Program) -> usize {
-    8
+/// The group size and the preferred batch. A larger group reads the weights less often, and a
+/// smaller one keeps its results in the cache. Winograd uses a weight only four times a position,
+/// so a ResNet that outgrows the cache needs many positions to hide the reading.
+fn batch_sizes(program: &Program, weights: usize) -> (usize, usize) {
+    const CACHED_WEIGHTS: usize = 4 << 20;
+    let is_resnet = |step: &Step| matches!(step.operation, Operation::Stem { .. });
+    if weights > CACHED_WEIGHTS && program.steps.iter().any(is_resnet) {
+        (16, 12)
+    } else {
+        (8, 4)
+    }
 }
 
 /// Gives each result a buffer, reusing the one freed last, which is the likeliest to be cached.

@@ -7,9 +7,11 @@ use engine_core::{Game, Variant};
 use serde_json::Value;
 
 use super::{
-    FULL_PRECISION, HALF_PRECISION, Outputs, Tolerance, assert_close, evaluate, tuned_backends,
+    FULL_PRECISION, HALF_PRECISION, Outputs, Tolerance, assert_close, evaluate, games, load,
+    synthetic, tuned_backends,
 };
-use crate::lc0::{Backend, Network, Precision};
+use crate::Device;
+use crate::lc0::{Backend, Network, Precision, file};
 
 const REFERENCE_NETS: usize = 21;
 
@@ -102,4 +104,16 @@ fn the_plain_graph_matches_lc0() {
 #[ignore = "needs TRIBUNE_DATA"]
 fn the_half_precision_graph_is_near_lc0() {
     check(Backend::Graph(Precision::Half), &[&[1, 49]], HALF_PRECISION);
+}
+
+#[test]
+#[ignore = "needs TRIBUNE_DATA"]
+fn a_text_copy_gives_the_same_outputs() {
+    let path = folder().join("nets/classical-bn.pb.gz");
+    let copy = synthetic::text(&file::read(&path, file::MAX_BYTES).unwrap());
+    let outputs = |network: Network| evaluate(&network, &games(), &[8]);
+    assert_eq!(
+        outputs(load(copy.as_bytes()).unwrap()),
+        outputs(Network::load(&path, Device::Cpu).unwrap())
+    );
 }

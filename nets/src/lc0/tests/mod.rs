@@ -1,11 +1,45 @@
 //! Tests of whole nets.
 
+mod generated;
 mod golden;
+mod refusals;
+mod synthetic;
+
+use std::io::Write;
 
 use engine_core::{Game, Leaf, PolicyValueEvaluator, Prediction};
+use tempfile::NamedTempFile;
 
-use super::{Backend, Network};
+use super::{Backend, NetError, Network};
+use crate::Device;
 use crate::isa::InstructionSet;
+
+fn stored(content: &[u8]) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(content).unwrap();
+    file
+}
+
+fn load(content: &[u8]) -> Result<Network, NetError> {
+    Network::load(stored(content).path(), Device::Cpu)
+}
+
+/// Every stage of two games, with castling, en passant, repetitions and promotions between them.
+fn games() -> Vec<Game> {
+    let ending = Game::from_fen("1n1r2k1/P1P2ppp/8/8/8/8/p4PPP/6K1 w - - 4 30").unwrap();
+    let opening = "e2e4 g8f6 e4e5 d7d5 e5d6 e7d6 g1f3 f8e7 f1e2 e8g8 b1c3 b8c6 c3b1 c6b8 b1c3 b8c6";
+    let mut games = Vec::new();
+    for (mut game, moves) in [
+        (Game::new(), opening),
+        (ending, "h2h3 a2a1n c7c8r g8f8 g1h2 f8e7 a7b8b"),
+    ] {
+        for played in moves.split(' ') {
+            games.push(game.clone());
+            game.play_uci(played).unwrap();
+        }
+    }
+    games
+}
 
 /// The tuned kernels for every instruction set that has its own.
 fn tuned_backends() -> impl Iterator<Item = Backend> {
@@ -68,7 +102,7 @@ impl From<&Prediction> for Outputs {
 /// The largest differences allowed in a probability and in the moves left.
 type Tolerance = [f32; 2];
 const FULL_PRECISION: Tolerance = [1e-4, 1e-2];
-const HALF_PRECISION: Tolerance = [3e-2, 1.0];
+const HALF_PRECISION: Tolerance = [1e-2, 0.5];
 
 /// Returns the largest differences found.
 fn assert_close(
