@@ -6,9 +6,13 @@
 pub mod clock;
 mod draw;
 mod evaluator;
+#[doc(hidden)]
+pub mod formats;
 mod game;
 mod limits;
 mod moves;
+#[doc(hidden)]
+pub mod openings;
 mod perft;
 mod position;
 mod score;
