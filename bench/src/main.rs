@@ -1,32 +1,90 @@
 //! Matches, statistics, test suites and speed measurements for the Tribune chess engine.
 
+mod calibration;
+mod engine;
+mod files;
+mod lab;
+mod limit;
 mod net_eval;
 mod net_speed;
 mod nnue_eval;
+mod pool;
+mod progress;
 mod rate;
+mod report;
+mod stats;
+mod suite;
+mod tune;
+
+use std::io::Write;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+
+/// What a shell reports for a program ended by Ctrl-C.
+const INTERRUPTED: u8 = 130;
 
 /// The lab of the Tribune chess engine.
 #[derive(Parser)]
 #[command(name = "tribune-bench", version)]
 enum Command {
-    /// Reads a FEN a line, and writes an NNUE's raw outputs as CSV
-    NnueEval(nnue_eval::Args),
+    /// Plays sets of Tribune's options against each other; with none, its three modes
+    ///
+    /// The default limit is --work 20000.
+    Ab(lab::contest::Args),
+    /// Plays UCI programs against each other
+    ///
+    /// The default limit is --tc 10+0.1.
+    Match(lab::contest::Args),
+    /// Tunes constants by SPSA, or sweeps one option
+    ///
+    /// The default limit is --work 20000.
+    Tune(tune::Args),
+    /// Runs test positions and puzzles, and measures what the chosen moves lose
+    ///
+    /// The default limit is --work 20000.
+    Suite(suite::Args),
     /// Statistics and ratings from PGN files
     Rate(rate::Args),
+    /// Reports on an experiment's folder, and rewrites its PGN and page
+    Report(lab::folders::ReportArgs),
+    /// Gathers the games of one experiment from several folders
+    Merge(lab::folders::MergeArgs),
     /// A policy/value net's outputs for positions given as JSON lines
     NetEval(net_eval::Args),
     /// A policy/value net's evaluations a second
     NetSpeed(net_speed::Args),
+    /// Reads a FEN a line, and writes an NNUE's raw outputs as CSV
+    NnueEval(nnue_eval::Args),
+    #[command(hide = true)]
+    Serve,
 }
 
-fn main() -> Result<()> {
-    match Command::parse() {
-        Command::NnueEval(args) => nnue_eval::run(args),
+fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Ab(args) => lab::contest::run_ab(args),
+        Command::Match(args) => lab::contest::run_match(args),
+        Command::Tune(args) => tune::run(args),
+        Command::Suite(args) => suite::run(args),
         Command::Rate(args) => rate::run(args),
+        Command::Report(args) => lab::folders::report(args),
+        Command::Merge(args) => lab::folders::merge(args),
         Command::NetEval(args) => net_eval::run(args),
         Command::NetSpeed(args) => net_speed::run(args),
+        Command::NnueEval(args) => nnue_eval::run(args),
+        Command::Serve => engine::serve::run(),
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Command::parse()) else {
+        return ExitCode::SUCCESS;
+    };
+    let _ = writeln!(std::io::stderr(), "error: {error:#}");
+    if error.is::<pool::Interrupted>() {
+        ExitCode::from(INTERRUPTED)
+    } else {
+        ExitCode::FAILURE
     }
 }

@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Game, Limits, Move, Position, Score, Variant};
+use crate::{Color, Game, Limits, Move, Position, Score, Variant};
 
 /// A glance discards most candidates, and a longer search confirms the rest.
 const GLANCE_NODES: u64 = 500;
@@ -19,8 +19,10 @@ const MAX_ATTEMPTS: usize = 2_000;
 pub struct Recipe {
     /// Random plies to play; half of the openings get one more, so that either side may start.
     pub plies: u32,
-    /// How far ahead either side must be, in centipawns.
+    /// How far ahead one side must be, in centipawns.
     pub imbalance: RangeInclusive<i32>,
+    /// Which side that is, if it matters.
+    pub leader: Option<Color>,
 }
 
 impl Default for Recipe {
@@ -29,6 +31,7 @@ impl Default for Recipe {
         Self {
             plies: 8,
             imbalance: 60..=130,
+            leader: None,
         }
     }
 }
@@ -51,7 +54,12 @@ impl Recipe {
             let (low, high) = (*self.imbalance.start(), *self.imbalance.end());
             let range = low.saturating_sub(tolerance)..=high.saturating_add(tolerance);
             let score = judge(game, Limits::nodes(nodes))?;
-            Ok(matches!(score, Score::Centipawns(lead) if range.contains(&lead.abs())))
+            let lead = |score: i32| match self.leader {
+                None => score.abs(),
+                Some(side) if side == game.position().turn() => score,
+                Some(_) => -score,
+            };
+            Ok(matches!(score, Score::Centipawns(score) if range.contains(&lead(score))))
         };
         for _ in 0..MAX_ATTEMPTS {
             let plies = self.plies.saturating_add(rng.random_range(0..=1));

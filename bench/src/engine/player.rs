@@ -1,0 +1,252 @@
+//! A player whose options have been checked, with all that is needed to cite it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use hybrid::{OptionKind, Settings, Tunable};
+use serde::{Deserialize, Serialize};
+
+use super::{CHESS960, Engine, Spec};
+use crate::files;
+
+pub const PLAYOUT_COST: &str = "playout_cost";
+const NET_OPTIONS: [&str; 2] = ["WeightsFile", "EvalFile"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Player {
+    pub name: String,
+    /// The program and its arguments. Empty for the built-in Tribune.
+    pub command: Vec<String>,
+    /// What the engine calls itself.
+    pub id: String,
+    /// The factor on its limit.
+    pub odds: f64,
+    /// The value of every option, and of each tunable that is not at its default.
+    pub settings: BTreeMap<String, String>,
+    /// SHA-256 of the binary, and of each file that an option or argument names.
+    pub hashes: BTreeMap<String, String>,
+    /// The nodes that a playout is charged under the work limit.
+    pub playout_cost: Option<u32>,
+    /// What is sent with `setoption`. Only a run needs it, and its effect shows in `settings`.
+    #[serde(skip)]
+    pub options: Vec<(String, String)>,
+}
+
+/// This very binary, even if a build has since replaced its file.
+fn own_binary() -> Result<PathBuf> {
+    let running = Path::new("/proc/self/exe");
+    Ok(if running.exists() {
+        running.to_owned()
+    } else {
+        std::env::current_exe()?
+    })
+}
+
+pub fn own_hash() -> Result<String> {
+    static HASH: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+    if HASH.get().is_none() {
+        let _ = HASH.set(files::sha256(files::open(&own_binary()?)?)?);
+    }
+    HASH.get().cloned().context("the binary has no hash")
+}
+
+impl Player {
+    /// Checks every option of `spec`. Those of `offered` are set if the engine has them.
+    pub fn new(spec: &Spec, offered: &[(&str, String)]) -> Result<Self> {
+        ensure!(
+            spec.option(CHESS960).is_none(),
+            "{CHESS960} follows the openings: use --chess960"
+        );
+        let mut player = Self {
+            name: spec.name.clone(),
+            command: spec.command.clone(),
+            id: concat!("Tribune ", env!("CARGO_PKG_VERSION")).to_owned(),
+            odds: spec.odds.unwrap_or(1.0),
+            settings: BTreeMap::new(),
+            hashes: BTreeMap::new(),
+            playout_cost: None,
+            options: Vec::new(),
+        };
+        let mut offered = offered.to_vec();
+        offered.retain(|(name, _)| spec.option(name).is_none());
+        let checked = if player.is_built_in() {
+            player.check_built_in(spec, offered)
+        } else {
+            player.check_program(spec, offered)
+        };
+        checked
+            .and_then(|()| player.hash_files())
+            .with_context(|| format!("cannot use the player {}", spec.name))?;
+        Ok(player)
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.command.is_empty()
+    }
+
+    pub fn threads(&self) -> usize {
+        self.settings
+            .get("Threads")
+            .and_then(|text| text.parse().ok())
+            .unwrap_or(1)
+            .max(1)
+    }
+
+    fn check_built_in(&mut self, spec: &Spec, offered: Vec<(&str, String)>) -> Result<()> {
+        self.options.extend(
+            offered
+                .into_iter()
+                .map(|(name, value)| (name.to_owned(), value)),
+        );
+        self.options.extend(spec.options.iter().cloned());
+        let mut settings = Settings::default();
+        for (name, value) in &self.options {
+            settings.set(name, value)?;
+        }
+        let tables = settings.get("SyzygyPath").filter(|path| !path.is_empty());
+        for folder in tables.iter().flat_map(std::env::split_paths) {
+            ensure!(
+                folder.is_dir(),
+                "SyzygyPath: {} is no folder",
+                folder.display()
+            );
+        }
+        let options = hybrid::options()
+            .iter()
+            .filter(|option| !matches!(option.kind, OptionKind::Button))
+            .map(|option| option.name);
+        let moved =
+            |tunable: &Tunable| settings.get(tunable.name) != Some(tunable.default.to_string());
+        let tunables = hybrid::tunables()
+            .into_iter()
+            .filter(moved)
+            .map(|tunable| tunable.name);
+        for name in options
+            .chain(tunables)
+            .filter(|name| ![CHESS960, PLAYOUT_COST].contains(name))
+        {
+            self.settings
+                .extend(settings.get(name).map(|value| (name.to_owned(), value)));
+        }
+        self.playout_cost = settings
+            .get(PLAYOUT_COST)
+            .and_then(|text| text.parse().ok())
+            .filter(|&cost| cost > 0);
+        self.options
+            .retain(|(name, _)| !name.eq_ignore_ascii_case(PLAYOUT_COST));
+        self.hashes.insert("binary".to_owned(), own_hash()?);
+        for net in NET_OPTIONS
+            .into_iter()
+            .filter(|&net| self.settings.get(net).is_none_or(String::is_empty))
+        {
+            self.hashes
+                .insert(net.to_owned(), "embedded in the binary".to_owned());
+        }
+        Ok(())
+    }
+
+    fn check_program(&mut self, spec: &Spec, offered: Vec<(&str, String)>) -> Result<()> {
+        let binary = which::which(&self.command[0])
+            .with_context(|| format!("cannot find the program {}", self.command[0]))?;
+        self.hashes
+            .insert("binary".to_owned(), files::sha256(files::open(&binary)?)?);
+        let engine =
+            Engine::start(self.launcher()?).context("it does not answer as a UCI engine")?;
+        let find = |name: &str| {
+            engine
+                .declared
+                .iter()
+                .find(|option| option.name.eq_ignore_ascii_case(name))
+        };
+        let offered = offered
+            .iter()
+            .filter(|(name, _)| find(name).is_some())
+            .map(|(name, value)| (*name, value));
+        for (name, value) in offered.chain(
+            spec.options
+                .iter()
+                .map(|(name, value)| (name.as_str(), value)),
+        ) {
+            let option = find(name).with_context(|| format!("it has no option {name}"))?;
+            let value = option
+                .accept(value)
+                .with_context(|| format!("{name} cannot be {value}"))?;
+            self.options.push((option.name.clone(), value));
+        }
+        let defaults = engine
+            .declared
+            .iter()
+            .filter_map(|option| Some((option.name.clone(), option.default_value()?.to_owned())));
+        self.settings = defaults
+            .filter(|(name, _)| name != CHESS960)
+            .chain(self.options.clone())
+            .collect();
+        self.id.clone_from(&engine.id);
+        Ok(())
+    }
+
+    fn hash_files(&mut self) -> Result<()> {
+        let arguments = self
+            .command
+            .iter()
+            .skip(1)
+            .map(|argument| (argument, argument.rsplit('=').next().unwrap_or_default()));
+        for (name, path) in self
+            .settings
+            .iter()
+            .map(|(name, value)| (name, value.as_str()))
+            .chain(arguments)
+        {
+            // A log changes as the engine runs.
+            if Path::new(path).is_file() && !name.to_lowercase().contains("log") {
+                self.hashes
+                    .insert(name.clone(), files::sha256(files::open(Path::new(path))?)?);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn launcher(&self) -> Result<Command> {
+        let (program, arguments) = match self.command.split_first() {
+            Some((program, arguments)) => (PathBuf::from(program), arguments.to_vec()),
+            None => (own_binary()?, vec!["serve".to_owned()]),
+        };
+        let mut command = Command::new(program);
+        command.args(arguments);
+        Ok(command)
+    }
+
+    pub(super) fn options_to_send(&self) -> impl Iterator<Item = (String, String)> {
+        let cost = self
+            .playout_cost
+            .map(|cost| (PLAYOUT_COST.to_owned(), cost.to_string()));
+        self.options.iter().cloned().chain(cost)
+    }
+
+    /// The same player with further options, which are not checked.
+    pub fn adjusted(&self, options: impl IntoIterator<Item = (String, String)>) -> Self {
+        let mut player = self.clone();
+        for (name, value) in options {
+            player
+                .options
+                .retain(|(other, _)| !other.eq_ignore_ascii_case(&name));
+            player.settings.insert(name.clone(), value.clone());
+            player.options.push((name, value));
+        }
+        player
+    }
+
+    /// Its settings on one line.
+    pub fn describe_settings(&self) -> String {
+        let cost = self
+            .playout_cost
+            .map(|cost| format!("{PLAYOUT_COST}={cost}"));
+        let settings = self
+            .settings
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"));
+        settings.chain(cost).collect::<Vec<_>>().join(", ")
+    }
+}

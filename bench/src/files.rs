@@ -1,0 +1,134 @@
+//! Files that survive a crash or a full disk.
+
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+pub fn open(path: &Path) -> Result<File> {
+    File::open(path).with_context(|| format!("cannot open {}", path.display()))
+}
+
+pub fn sha256(mut source: impl Read) -> Result<String> {
+    let mut hasher = Sha256::new();
+    std::io::copy(&mut source, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
+}
+
+/// A short name that only equal values share.
+pub fn fingerprint(value: &impl Serialize) -> Result<String> {
+    Ok(sha256(serde_json::to_vec(value)?.as_slice())?[..16].to_owned())
+}
+
+/// Writes a file beside `path`, ready to take its place whole.
+fn draft(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut writer = BufWriter::new(file.as_file_mut());
+    write(&mut writer)?;
+    writer
+        .into_inner()
+        .map_err(|error| error.into_error())?
+        .sync_data()?;
+    Ok(file)
+}
+
+/// Writes a file whole, or leaves the old one as it was.
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let written = draft(path, write).and_then(|file| Ok(file.persist(path)?));
+    written
+        .map(drop)
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes a file whole, unless another process gets there first.
+pub fn create_once(path: &Path, text: &str) -> Result<()> {
+    let drafted = draft(path, |file| Ok(file.write_all(text.as_bytes())?));
+    match drafted.and_then(|file| Ok(file.persist_noclobber(path)?)) {
+        Err(error) if !path.exists() => {
+            Err(error.context(format!("cannot write {}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Visits each complete line with its offset. A last line with no ending is a write that was cut
+/// short, or is still going on.
+pub fn read_journal(path: &Path, mut visit: impl FnMut(u64, &[u8])) -> Result<()> {
+    scan(&open(path)?, &mut visit)
+        .map(drop)
+        .with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn scan(file: &File, visit: &mut dyn FnMut(u64, &[u8])) -> Result<u64> {
+    let mut reader = BufReader::new(file);
+    let (mut line, mut offset) = (Vec::new(), 0);
+    while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+        visit(offset, &line);
+        offset += line.len() as u64;
+        line.clear();
+    }
+    Ok(offset)
+}
+
+/// A file of JSON lines that one process appends to.
+pub struct Journal {
+    file: File,
+    path: PathBuf,
+    length: u64,
+    /// A file of its own, because on Windows a lock would keep readers out of the journal.
+    _lock: File,
+}
+
+impl Journal {
+    /// Opens or creates a journal, and drops a last line that was cut short.
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = |path: &Path| {
+            let file = OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(path);
+            file.with_context(|| format!("cannot write {}", path.display()))
+        };
+        let lock = open(&path.with_extension("lock"))?;
+        // Some network file systems have no locks, which is no reason to stop.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another process is writing {}", path.display());
+        }
+        let file = open(path)?;
+        let length = scan(&file, &mut |_, _| {})?;
+        file.set_len(length)?;
+        Ok(Self {
+            file,
+            path: path.to_owned(),
+            length,
+            _lock: lock,
+        })
+    }
+
+    /// Returns once the entry is on the disk, with its offset.
+    pub fn append(&mut self, entry: &impl Serialize) -> Result<u64> {
+        let line = serde_json::to_string(entry)? + "\n";
+        let offset = self.length;
+        let written = self
+            .file
+            .seek(SeekFrom::Start(offset))
+            .and_then(|_| self.file.write_all(line.as_bytes()));
+        written
+            .and_then(|()| self.file.sync_data())
+            .with_context(|| {
+                format!(
+                    "cannot write {}; once that is mended, the same command resumes",
+                    self.path.display()
+                )
+            })?;
+        self.length += line.len() as u64;
+        Ok(offset)
+    }
+}

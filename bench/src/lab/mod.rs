@@ -1,0 +1,20 @@
+//! Experiments that play games: their definition, their folder, and what is said of them.
+
+mod adjudication;
+pub mod contest;
+mod experiment;
+pub mod folders;
+mod openings;
+mod record;
+mod referee;
+mod session;
+mod shard;
+mod store;
+mod summary;
+mod warnings;
+
+pub use experiment::Design;
+pub use record::Usage;
+pub use session::{DEFAULT_HOME, Session, SessionArgs};
+pub use shard::Shard;
+pub use store::Games;

@@ -1,0 +1,150 @@
+//! The opening of each round: from a book in seeded order, or generated.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use engine_core::formats::Book;
+use engine_core::openings::{Recipe, starting_position};
+use engine_core::{Color, Game, Variant};
+use hybrid::{SearchMode, Searcher};
+use parking_lot::Mutex;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::{engine, files};
+
+const MAX_NAMED_FAULTS: usize = 10;
+/// Generated openings are kept while their round may still be in play.
+const REMEMBERED_ROUNDS: usize = 256;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Openings")]
+pub struct OpeningArgs {
+    /// Openings in EPD or PGN [default: generated, with White about a pawn ahead]
+    #[arg(long, value_name = "FILE")]
+    book: Option<PathBuf>,
+    /// Play Chess960
+    #[arg(long)]
+    chess960: bool,
+    /// Chooses the openings; confirm a result with another
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OpeningPlan {
+    /// The file's name, or `None` for generated openings.
+    pub book: Option<String>,
+    /// Of the book, or of the binary that generates them.
+    pub sha256: String,
+    pub chess960: bool,
+    pub seed: u64,
+}
+
+pub struct Openings {
+    pub plan: OpeningPlan,
+    source: Source,
+}
+
+enum Source {
+    Book { book: Book, order: Vec<usize> },
+    Generated(Box<Mutex<(Searcher, BTreeMap<u64, Game>)>>),
+}
+
+impl OpeningPlan {
+    pub fn variant(&self) -> Variant {
+        if self.chess960 {
+            Variant::Chess960
+        } else {
+            Variant::Standard
+        }
+    }
+}
+
+impl Openings {
+    pub fn new(args: &OpeningArgs) -> Result<Self> {
+        let mut plan = OpeningPlan {
+            book: None,
+            sha256: engine::own_hash()?,
+            chess960: args.chess960,
+            seed: args.seed,
+        };
+        let source = match &args.book {
+            Some(path) => read_book(path, &mut plan)
+                .with_context(|| format!("cannot use the book {}", path.display()))?,
+            None => {
+                let judge = Searcher::builder()
+                    .mode(SearchMode::AlphaBeta)
+                    .threads(1)
+                    .hash_mib(1)
+                    .build()?;
+                Source::Generated(Box::new(Mutex::new((judge, BTreeMap::new()))))
+            }
+        };
+        Ok(Self { plan, source })
+    }
+
+    /// After how many rounds the openings repeat.
+    pub fn period(&self) -> Option<u64> {
+        match &self.source {
+            Source::Book { order, .. } => Some(order.len() as u64),
+            Source::Generated(_) => None,
+        }
+    }
+
+    pub fn of_round(&self, round: u64) -> Result<Game> {
+        let opening = match &self.source {
+            Source::Book { book, order } => {
+                book.opening(order[(round % order.len() as u64) as usize])
+            }
+            Source::Generated(state) => {
+                let (judge, remembered) = &mut *state.lock();
+                if let Some(game) = remembered.get(&round) {
+                    return Ok(game.clone());
+                }
+                let start = |random| starting_position(self.plan.variant(), random);
+                // With White always ahead, the rating model takes the imbalance for the first move's.
+                let recipe = Recipe {
+                    leader: Some(Color::White),
+                    ..Recipe::default()
+                };
+                let game = recipe.generate(self.plan.seed, round, start, |game, limits| {
+                    judge.new_game();
+                    judge.search(game, limits).map(|outcome| outcome.score)
+                })?;
+                if remembered.len() == REMEMBERED_ROUNDS {
+                    remembered.pop_first();
+                }
+                remembered.extend(game.clone().map(|game| (round, game)));
+                game
+            }
+        };
+        opening.with_context(|| format!("found no opening for round {}", round + 1))
+    }
+}
+
+fn read_book(path: &Path, plan: &mut OpeningPlan) -> Result<Source> {
+    let bytes = std::fs::read(path)?;
+    let book = Book::read(&bytes, plan.variant())?;
+    for error in book.skipped.iter().take(MAX_NAMED_FAULTS) {
+        eprintln!("warning: skipped an opening: {}, {error}", path.display());
+    }
+    let (usable, skipped) = (book.len(), book.skipped.len());
+    ensure!(
+        usable > 0 && usable >= skipped,
+        "it has {usable} usable openings and {skipped} others"
+    );
+    if skipped > MAX_NAMED_FAULTS {
+        eprintln!("warning: skipped {skipped} openings in all");
+    }
+    plan.book = path
+        .file_name()
+        .map(|name| name.to_string_lossy().into_owned());
+    plan.sha256 = files::sha256(bytes.as_slice())?;
+    let mut order: Vec<usize> = (0..usable).collect();
+    order.shuffle(&mut ChaCha8Rng::seed_from_u64(plan.seed));
+    Ok(Source::Book { book, order })
+}

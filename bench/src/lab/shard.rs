@@ -1,0 +1,49 @@
+//! A share of an experiment's games.
+
+use anyhow::{Context, Result, ensure};
+
+/// Every `count`th pair of games, so that both colours of an opening meet on one machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    /// From 1.
+    number: u64,
+    count: u64,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self {
+        number: 1,
+        count: 1,
+    };
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let (number, count) = text.split_once('/').context("expected I/N, such as 1/4")?;
+        let shard = Self {
+            number: number.parse()?,
+            count: count.parse()?,
+        };
+        ensure!(
+            (1..=shard.count).contains(&shard.number),
+            "I runs from 1 to N"
+        );
+        Ok(shard)
+    }
+
+    pub fn holds(self, game: u64) -> bool {
+        game / 2 % self.count == self.number - 1
+    }
+
+    /// How many of the first `games` games it holds.
+    pub fn share_of(self, games: u64) -> u64 {
+        2 * (games / 2)
+            .saturating_sub(self.number - 1)
+            .div_ceil(self.count)
+    }
+
+    pub fn journal_name(self) -> String {
+        match self {
+            Self::WHOLE => "games.jsonl".to_owned(),
+            Self { number, count } => format!("games-{number}-of-{count}.jsonl"),
+        }
+    }
+}
