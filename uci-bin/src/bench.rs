@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use hybrid::{Game, Limits, Searcher, Settings};
+use hybrid::{Game, Limits, Settings};
 
-use crate::{cli, output};
+use crate::{cli, openbench, output};
 
 /// A depth and not a node limit, which would give nearly the same count for any search.
 const DEPTH: u32 = 14;
@@ -48,12 +48,12 @@ const POSITIONS: [(&str, &str); 12] = [
 ];
 
 /// A node is an alpha-beta node or a playout, in every mode.
-pub fn run(options: &[(&'static str, String)]) -> Result<(), hybrid::Error> {
+pub fn run(options: &[(&'static str, String)]) -> Result<(), Box<dyn std::error::Error>> {
     let fixed = cli::apply(
         Settings::default(),
         &[("Threads", "1".to_owned()), ("Hash", "16".to_owned())],
     )?;
-    let mut searcher = Searcher::builder()
+    let mut searcher = openbench::searcher_builder()?
         .settings(cli::apply(fixed, options)?)
         .build()?;
     let (mut nodes, mut time) = (0, Duration::ZERO);

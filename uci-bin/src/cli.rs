@@ -19,6 +19,7 @@ pub enum Action {
     },
     Bench,
     OptionReference,
+    Spsa,
 }
 
 /// `SearchMode` as `search-mode`, `UCI_ShowWDL` as `uci-show-wdl`.
@@ -78,6 +79,7 @@ fn command() -> Command {
         .allow_external_subcommands(true)
         .external_subcommand_value_parser(clap::value_parser!(String))
         .subcommand(Command::new("bench").about("Does fixed, reproducible work and prints `N nodes M nps`"))
+        .subcommand(Command::new("spsa").about("Lists the search's internal constants for OpenBench's SPSA"))
         .subcommand(Command::new("option-reference").hide(true))
         .arg(
             Arg::new("show-tunables")
@@ -115,6 +117,7 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
     let action = match matches.subcommand() {
         None => Action::Uci { script: Vec::new() },
         Some(("bench", _)) => Action::Bench,
+        Some(("spsa", _)) => Action::Spsa,
         Some(("option-reference", _)) => Action::OptionReference,
         Some((first, rest)) => Action::Uci {
             script: script(first, rest),
@@ -123,7 +126,7 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
     Ok(Invocation {
         action,
         options,
-        show_tunables: matches.get_flag("show-tunables"),
+        show_tunables: matches.get_flag("show-tunables") || crate::openbench::LISTS_TUNABLES,
     })
 }
 

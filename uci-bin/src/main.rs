@@ -2,7 +2,9 @@
 
 mod bench;
 mod cli;
+mod genfens;
 mod manual;
+mod openbench;
 mod output;
 mod uci;
 
@@ -11,7 +13,7 @@ use std::process::ExitCode;
 use cli::{Action, Invocation};
 
 fn main() -> ExitCode {
-    match cli::parse().and_then(run) {
+    match cli::parse().map_err(Box::from).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -20,7 +22,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(invocation: Invocation) -> Result<(), hybrid::Error> {
+fn run(invocation: Invocation) -> Result<(), Box<dyn std::error::Error>> {
     let Invocation {
         action,
         options,
@@ -30,6 +32,10 @@ fn run(invocation: Invocation) -> Result<(), hybrid::Error> {
         Action::Bench => bench::run(&options),
         Action::OptionReference => {
             output::line(&manual::option_table());
+            Ok(())
+        }
+        Action::Spsa => {
+            output::line(&openbench::spsa_list());
             Ok(())
         }
         Action::Uci { script } => uci::serve(&options, show_tunables, script),

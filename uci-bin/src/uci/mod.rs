@@ -10,20 +10,20 @@ mod info;
 mod input;
 mod session;
 
-use hybrid::{Searcher, Settings};
+use hybrid::Settings;
 
 use self::command::Command;
 use self::engine::Engine;
 use self::session::Session;
-use crate::cli;
+use crate::{cli, openbench};
 
 /// Serves standard input, or else runs each command of `script` to its end.
 pub fn serve(
     options: &[(&'static str, String)],
     show_tunables: bool,
     script: Vec<String>,
-) -> Result<(), hybrid::Error> {
-    let searcher = Searcher::builder()
+) -> Result<(), Box<dyn std::error::Error>> {
+    let searcher = openbench::searcher_builder()?
         .settings(cli::apply(Settings::default(), options)?)
         .build()?;
     let session = Session::new(Engine::new(searcher, show_tunables));

@@ -9,7 +9,7 @@ use hybrid::StopHandle;
 use super::command::Command;
 use super::engine::{Engine, NO_MOVE};
 use super::go::Go;
-use crate::{bench, output};
+use crate::{bench, genfens, output};
 
 /// Once the input ends, searches with a limit get this long in all, so that a piped `go depth 10`
 /// is answered in full while an engine whose GUI has died does not run on.
@@ -155,6 +155,7 @@ impl Session {
                 None => self.go(*go),
             },
             Command::Bench => bench::run(&[]).unwrap_or_else(output::error),
+            Command::Genfens(arguments) => genfens::run(&arguments).unwrap_or_else(output::error),
             Command::Quit => self.has_quit = true,
             Command::Stop | Command::PonderHit | Command::Ignored => {}
             Command::Invalid(cause) => output::error(cause),

@@ -1,0 +1,131 @@
+//! OpenBench's `genfens N seed S book None|FILE`, which prints openings for its data generation.
+
+use std::error::Error;
+use std::str::FromStr;
+
+use engine_core::formats::Book;
+use engine_core::openings::{Recipe, starting_position};
+use hybrid::{SearchMode, Variant};
+
+use crate::{openbench, output};
+
+/// OpenBench plays Chess960 when the book's name holds one of these.
+const CHESS960_MARKS: [&str; 3] = ["FRC", "960", "FISCHER"];
+/// A book is varied already.
+const PLIES_AFTER_BOOK: u32 = 2;
+const MAX_PLIES: u32 = 200;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+struct Request<'a> {
+    count: u64,
+    seed: u64,
+    book: Option<&'a str>,
+    variant: Variant,
+    recipe: Recipe,
+}
+
+pub fn run(arguments: &str) -> Result<()> {
+    let Request {
+        count,
+        seed,
+        book,
+        variant,
+        recipe,
+    } = Request::parse(arguments)?;
+    let book = book
+        .map(|path| read_book(path, variant).map_err(|error| format!("{path}: {error}")))
+        .transpose()?;
+    let start = |random: u64| {
+        let from_book = book
+            .as_ref()
+            .and_then(|book| book.opening((random % book.len() as u64) as usize));
+        from_book.unwrap_or_else(|| starting_position(variant, random))
+    };
+    let mut judge = openbench::searcher_builder()?
+        .mode(SearchMode::AlphaBeta)
+        .threads(1)
+        .hash_mib(1)
+        .build()?;
+    for index in 0..count {
+        let opening = recipe.generate(seed, index, start, |game, limits| {
+            judge.new_game();
+            judge.search(game, limits).map(|outcome| outcome.score)
+        })?;
+        let opening = opening.ok_or("no opening has an imbalance from min to max")?;
+        output::line(&format!("info string genfens {}", opening.position().fen()));
+    }
+    Ok(())
+}
+
+fn read_book(path: &str, variant: Variant) -> Result<Book> {
+    let book = Book::read(&std::fs::read(path)?, variant)?;
+    if let Some(first) = book.skipped.first() {
+        // OpenBench takes only the lines that start with "info string genfens".
+        output::info_string(format_args!(
+            "skipped {} openings of {path}, first at {first}",
+            book.skipped.len()
+        ));
+    }
+    if book.is_empty() {
+        Err("it has no usable opening".into())
+    } else {
+        Ok(book)
+    }
+}
+
+impl<'a> Request<'a> {
+    fn parse(arguments: &'a str) -> Result<Self> {
+        fn value<T: FromStr>(key: &str, text: Option<&str>) -> Result<T> {
+            text.and_then(|text| text.parse().ok())
+                .ok_or_else(|| format!("{key} has no valid value").into())
+        }
+        let mut words = arguments.split_whitespace();
+        let count = value("genfens", words.next())?;
+        let mut recipe = Recipe::default();
+        let (mut min, mut max) = recipe.imbalance.into_inner();
+        let (mut seed, mut book, mut plies, mut chess960) = (0, None, None, None);
+        while let Some(key) = words.next() {
+            match (key, words.next()) {
+                ("book", Some(path)) => book = (path != "None").then_some(path),
+                ("seed", text) => seed = value(key, text)?,
+                ("plies", text) => plies = Some(value::<u32>(key, text)?.min(MAX_PLIES)),
+                ("min", text) => min = value(key, text)?,
+                ("max", text) => max = value(key, text)?,
+                ("chess960", text) => chess960 = Some(value(key, text)?),
+                _ => {
+                    return Err(format!(
+                        "expected seed, book, plies, min, max or chess960 with a value, not {key}"
+                    )
+                    .into());
+                }
+            }
+        }
+        recipe.imbalance = min..=max;
+        if recipe.imbalance.is_empty() {
+            return Err(format!("min {min} is above max {max}").into());
+        }
+        recipe.plies = plies.unwrap_or(if book.is_some() {
+            PLIES_AFTER_BOOK
+        } else {
+            recipe.plies
+        });
+        let name = book
+            .and_then(|path| path.rsplit(['/', '\\']).next())
+            .unwrap_or_default()
+            .to_uppercase();
+        let chess960 = chess960.unwrap_or(CHESS960_MARKS.iter().any(|mark| name.contains(mark)));
+        let variant = if chess960 {
+            Variant::Chess960
+        } else {
+            Variant::Standard
+        };
+        Ok(Self {
+            count,
+            seed,
+            book,
+            variant,
+            recipe,
+        })
+    }
+}
