@@ -26,9 +26,12 @@ pub fn attend<S: Simd>(
     let depth = width / heads;
     let input = Matrix::whole(input, 3 * width);
     let (scores, packed) = scratch.split_at_mut(PAIRS);
+    let parts = |head| [0, 1, 2].map(|part| input.narrow(part * width + head * depth, depth));
     for head in 0..heads {
-        let [queries, keys, values] =
-            [0, 1, 2].map(|part| input.narrow(part * width + head * depth, depth));
+        let [queries, keys, values] = parts(head);
+        for part in [keys, queries, values] {
+            part.prefetch(simd);
+        }
         let biased = Epilogue {
             skip: bias.map(|bias| &bias[head * PAIRS..]),
             ..Epilogue::default()

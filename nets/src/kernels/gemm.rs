@@ -37,6 +37,15 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    /// Starts fetching every row, which the processor would not foresee across wide gaps.
+    pub fn prefetch<S: Simd>(self, simd: S) {
+        for row in 0..self.rows {
+            for line in self.row(row).chunks(LINE) {
+                simd.prefetch(line.as_ptr());
+            }
+        }
+    }
+
     fn row(self, row: usize) -> &'a [f32] {
         &self.values[row * self.stride..][..self.columns]
     }
@@ -219,6 +228,15 @@ impl Tile {
                 if let Some(bias) = self.bias {
                     for vector in 0..VECTORS {
                         weights[vector] = simd.read(bias.add(vector * S::LANES), lanes(vector));
+                    }
+                }
+                // A wide layer's output is rarely cached, and the sums take long enough to fetch it.
+                for row in 0..ROWS {
+                    for offset in (0..VECTORS * S::LANES).step_by(LINE) {
+                        simd.prefetch(output.add(row * stride + offset));
+                        if let Some(skip) = self.skip {
+                            simd.prefetch(skip.add(row * stride + offset));
+                        }
                     }
                 }
                 let mut sums = [weights; ROWS];

@@ -20,7 +20,9 @@ use super::input::Planes;
 use super::model::{Layer, Program};
 use super::session::{Batch, Forward};
 use crate::isa::InstructionSet;
-use crate::kernels::{self, Portable, Simd};
+#[cfg(target_arch = "x86_64")]
+use crate::kernels::{Avx2, Avx512};
+use crate::kernels::{Portable, Simd};
 
 /// A [`Plan`] for whichever instruction set.
 pub trait Tuned: Send + Sync {
@@ -40,12 +42,12 @@ pub fn prepare(
     match set {
         InstructionSet::Scalar => return Ok(Arc::new(Plan::new(Portable, program, layers)?)),
         #[cfg(target_arch = "x86_64")]
-        InstructionSet::Avx2 if let Some(simd) = kernels::Avx2::detect() => {
+        InstructionSet::Avx2 if let Some(simd) = Avx2::detect() => {
             return Ok(Arc::new(Plan::new(simd, program, layers)?));
         }
         #[cfg(target_arch = "x86_64")]
         InstructionSet::Avx512 | InstructionSet::Avx512Vnni
-            if let Some(simd) = kernels::Avx512::detect() =>
+            if let Some(simd) = Avx512::detect() =>
         {
             return Ok(Arc::new(Plan::new(simd, program, layers)?));
         }
