@@ -11,11 +11,9 @@ pub const FULL_CHANCES: i32 = 64;
 /// Makes trading down to a forced mate attractive.
 const FORCED_MATE: i32 = 600;
 
-/// The score when one side has a bare king and the other's pieces can force mate. It rises as
+/// The score when `weak` has a bare king and the other's pieces can force mate. It rises as
 /// that king is confined, approached and driven to a corner where it can be mated.
-pub fn against_bare_king(position: &Position) -> Option<i32> {
-    let is_bare = |side: &Color| !position.by_color(*side).more_than_one();
-    let weak = Color::ALL.into_iter().find(is_bare)?;
+pub fn against_bare_king(position: &Position, weak: Color) -> Option<i32> {
     let (strong, target) = (!weak, position.king(weak));
     let has = |role| position.by_role(role).any();
     let has_easy_mate = has(Role::Queen) || has(Role::Rook) || has_bishop_pair(position, strong);

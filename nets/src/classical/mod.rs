@@ -16,7 +16,7 @@ use tapered::Tapered;
 
 const TEMPO: i32 = 12;
 /// Normalised centipawns for a nominal pawn; `docs/evaluators.md` gives the fit.
-const CENTIPAWNS_PER_PAWN: i32 = 100;
+const CENTIPAWNS_PER_PAWN: Tapered = Tapered(158, 98);
 
 /// A tapered evaluation of material, placement, mobility, pawn structure and king safety, which
 /// also knows how to mate a bare king and which endings tend to be drawn. It keeps no state.
@@ -29,9 +29,22 @@ impl StaticEvaluator for Classical {
     }
 
     fn score(&mut self, position: &Position) -> Evaluation {
-        let nominal = endgame::against_bare_king(position).unwrap_or_else(|| general(position));
-        Evaluation::from_value(nominal * CENTIPAWNS_PER_PAWN * value::UNITS_PER_CENTIPAWN / 100)
+        mating_score(position).unwrap_or_else(|| normalise(general(position), position))
     }
+}
+
+/// The score when pieces that can force mate face a bare king. Nets use it too: theirs hardly
+/// rises as the mate nears, so a short search drifts into the fifty-move rule.
+#[inline]
+pub(crate) fn mating_score(position: &Position) -> Option<Evaluation> {
+    let is_bare = |side: &Color| !position.by_color(*side).more_than_one();
+    let weak = Color::ALL.into_iter().find(is_bare)?;
+    endgame::against_bare_king(position, weak).map(|nominal| normalise(nominal, position))
+}
+
+fn normalise(nominal: i32, position: &Position) -> Evaluation {
+    let pawn = CENTIPAWNS_PER_PAWN.blend(position) * value::UNITS_PER_CENTIPAWN;
+    Evaluation::from_value(nominal * pawn / 100)
 }
 
 fn general(position: &Position) -> i32 {

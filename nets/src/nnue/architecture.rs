@@ -11,6 +11,7 @@ use super::scale::Scale;
 use super::simd::{self, Line, Simd};
 use super::transformer::Transformer;
 use super::{NnueEvaluator, Output};
+use crate::classical;
 use crate::isa::InstructionSet;
 
 /// How one side sees the board, given where its king stands.
@@ -121,6 +122,9 @@ impl<A: Architecture, S: Simd> StaticEvaluator for Evaluator<A, S> {
     }
 
     fn score(&mut self, position: &Position) -> Evaluation {
+        if let Some(score) = classical::mating_score(position) {
+            return score;
+        }
         self.simd.enable(
             #[inline(always)]
             || {

@@ -44,7 +44,7 @@ pub struct Output {
 
 /// A static evaluator that can also give its network's answer before normalisation.
 pub trait NnueEvaluator: StaticEvaluator {
-    /// Like `score`, without the scaling.
+    /// The net's own answer for the position at the end of the current line.
     fn output(&mut self, position: &Position) -> Output;
 }
 

@@ -22,12 +22,12 @@ impl Scale {
     pub fn of(format: Format) -> Self {
         match (format.family, format.width) {
             (Family::HalfKp, _) => Self::new(3040, 0, 0),
-            (Family::Threats, _) => Self::new(6000, 21, 11),
-            (Family::HalfKa, 128) => Self::new(6000, 21, 11),
-            (Family::HalfKa, 1024) => Self::new(6015, 32, 0),
-            (Family::HalfKa, 1536) => Self::new(6085, 27, 0),
-            (Family::HalfKa, 2560) => Self::new(6820, 28, 16),
-            (Family::HalfKa, _) => Self::new(6040, 21, 11),
+            (Family::Threats, _) => Self::new(5530, 21, 11),
+            (Family::HalfKa, 128) => Self::new(5160, 21, 11),
+            (Family::HalfKa, 1024) => Self::new(4980, 32, 0),
+            (Family::HalfKa, 1536) => Self::new(5230, 27, 0),
+            (Family::HalfKa, 2560) => Self::new(5870, 28, 16),
+            (Family::HalfKa, _) => Self::new(5190, 21, 11),
         }
     }
 

@@ -38,10 +38,15 @@ fn assert_golden(net: &Path, name: &str, description: &str) {
         }
     }
 
-    // Both nets put a clean extra pawn at about one to two hundred normalised centipawns.
-    let pawn_up = Game::from_fen("rnbqkbnr/pppp1ppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -").unwrap();
-    let centipawns = network.evaluator().score(pawn_up.position()).centipawns();
-    assert!((60..250).contains(&centipawns), "{centipawns}");
+    // Taking both turns cancels the worth of the move.
+    let [ahead, behind] = ["w", "b"].map(|turn| {
+        let fen = format!("rnbqkbnr/pppp1ppp/8/8/8/8/PPPPPPPP/RNBQKBNR {turn} KQkq -");
+        network
+            .evaluator()
+            .score(Game::from_fen(&fen).unwrap().position())
+    });
+    let centipawns = (ahead.centipawns() - behind.centipawns()) / 2;
+    assert!((60..250).contains(&centipawns), "a pawn is {centipawns} cp");
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use engine_core::{Game, Move, Position, Variant};
+use engine_core::{Game, Move, Position, StaticEvaluator, Variant};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::reference::{RandomNet, load};
+use crate::classical::Classical;
 use crate::isa::InstructionSet;
 use crate::nnue::file::Family;
 
@@ -129,4 +130,15 @@ fn threats() {
 #[test]
 fn half_kp() {
     assert_matches_reference(Family::HalfKp, 256, false, "HalfKP 256");
+}
+
+#[test]
+fn a_bare_king_is_left_to_the_hand_written_terms() {
+    let network = load(&RandomNet::new(Family::HalfKa, 128).file(false)).unwrap();
+    let agrees = |fen| {
+        let position = *Game::from_fen(fen).unwrap().position();
+        network.evaluator().score(&position) == Classical.score(&position)
+    };
+    assert!(agrees("8/8/3k4/8/8/8/8/R3K3 b - -"));
+    assert!(!agrees("8/7p/3k4/8/8/8/8/R3K3 b - -"));
 }
