@@ -54,10 +54,18 @@ impl HalfKa {
             let second = Affine::decode(&mut numbers, &inputs)?;
             Ok((second, Tail::decode(&mut numbers, tail_order())?))
         });
+        let stacks: Vec<_> = stacks.collect::<Result<_, NnueError>>()?;
+        // Stockfish 15's third layer has half the inputs, padded with zeros to the same size.
+        if stacks
+            .iter()
+            .all(|(_, tail)| tail.used_halves() == [true, false])
+        {
+            return Err(NnueError::Stockfish15);
+        }
         Ok(Self {
             format,
             transformer,
-            stacks: stacks.collect::<Result<_, NnueError>>()?,
+            stacks,
             scale: Scale::of(format),
         })
     }

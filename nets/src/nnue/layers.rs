@@ -163,6 +163,12 @@ impl Tail {
         })
     }
 
+    /// Whether the first half of the inputs has any weight, and whether the second has.
+    pub fn used_halves(&self) -> [bool; 2] {
+        let (low, high) = self.hidden.weights.split_at(HIDDEN / 8);
+        [low, high].map(|half| cast_slice::<_, u8>(half).iter().any(|&weight| weight != 0))
+    }
+
     #[inline(always)]
     pub fn propagate<S: Simd>(&self, simd: S, [low, high]: [[i32; QUADS]; 2]) -> i32 {
         let inputs = cast([simd.narrow(low), simd.narrow(high)]);

@@ -34,6 +34,11 @@ pub enum NnueError {
          (Stockfish 15.1 to 18) are supported"
     )]
     UnknownArchitecture(u32),
+    /// It has Stockfish 15.1's header, but the layers of the release before.
+    #[error(
+        "unsupported NNUE architecture: that of Stockfish 15, which lacks 15.1's squared activations"
+    )]
+    Stockfish15,
     /// It ends too soon.
     #[error("truncated NNUE file: its {length} bytes end in the {section}")]
     Truncated {

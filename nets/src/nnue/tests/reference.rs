@@ -20,7 +20,7 @@ pub struct RandomNet {
     /// The threats' rows, then the men's. So too in `psqt`.
     weights: Vec<i32>,
     psqt: Vec<i32>,
-    stacks: Vec<[Layer; 3]>,
+    pub stacks: Vec<[Layer; 3]>,
     threats: HashMap<(Piece, Square, Piece, Square), usize>,
 }
 

@@ -121,3 +121,12 @@ fn extreme_weights_wrap_alike_on_every_instruction_set() {
         );
     }
 }
+
+#[test]
+fn stockfish_15_is_told_by_its_padding() {
+    let mut net = RandomNet::new(Family::HalfKa, 128);
+    for [_, (_, weights), _] in &mut net.stacks {
+        weights.chunks_mut(32).for_each(|row| row[15..].fill(0));
+    }
+    assert_refused(&net.file(false), "that of Stockfish 15,");
+}
