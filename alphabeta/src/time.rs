@@ -70,3 +70,52 @@ fn node_share(params: &Params, share: f32) -> f64 {
 fn percent(amount: i32) -> f64 {
     f64::from(amount) / 100.0
 }
+
+#[cfg(test)]
+mod tests {
+    use engine_core::Position;
+
+    use super::*;
+    use crate::Line;
+
+    /// The scale after 15 depths that agree on a move worth 0, and one with these results.
+    fn scale_after(index: usize, value: Value, share: f32) -> f64 {
+        let moves = Position::default().move_list();
+        let mut manager = TimeManager::default();
+        let mut step = |depth, index: usize, value| {
+            let line = Line {
+                value,
+                is_lower_bound: false,
+                moves: vec![moves[index]],
+            };
+            let iteration = Iteration {
+                depth,
+                selective_depth: depth,
+                complete: true,
+                lines: vec![line],
+                best_move_node_share: share,
+            };
+            manager.target_scale(&Params::default(), &iteration)
+        };
+        for depth in 1..16 {
+            step(depth, 0, 0);
+        }
+        step(16, index, value)
+    }
+
+    #[test]
+    fn each_sign_of_trouble_buys_time() {
+        let calm = scale_after(0, 0, 0.9);
+        assert!(calm < 1.0);
+        assert!(scale_after(1, 0, 0.9) > calm);
+        assert!(scale_after(0, -60, 0.9) > calm);
+        assert!(scale_after(0, 0, 0.4) > calm);
+        assert!(scale_after(1, -600, 0.2) > 2.0);
+    }
+
+    #[test]
+    fn a_short_mate_ends_the_thinking_and_a_long_one_does_not() {
+        assert_eq!(scale_after(0, value::mate_in(3), 0.9), 0.0);
+        assert!(scale_after(0, value::mate_in(15), 0.9) > 0.0);
+    }
+}

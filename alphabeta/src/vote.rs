@@ -40,3 +40,48 @@ pub fn vote(threads: &[&Iteration]) -> usize {
         .max_by_key(|&(_, depth, line)| (support(line), !line.is_lower_bound, depth));
     winner.map_or(0, |(index, ..)| index)
 }
+
+#[cfg(test)]
+mod tests {
+    use engine_core::Position;
+    use engine_core::value::{mate_in, mated_in};
+
+    use super::*;
+
+    /// Each ballot is a move's index, its value and the depth.
+    fn winner(ballots: &[(usize, Value, u32)]) -> usize {
+        let moves = Position::default().move_list();
+        let result = |&(index, value, depth): &(usize, Value, u32)| Iteration {
+            depth,
+            selective_depth: depth,
+            complete: true,
+            lines: vec![Line {
+                value,
+                is_lower_bound: false,
+                moves: vec![moves[index]],
+            }],
+            best_move_node_share: 1.0,
+        };
+        let results: Vec<_> = ballots.iter().map(result).collect();
+        vote(&results.iter().collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn depth_value_and_numbers_all_count() {
+        assert_eq!(winner(&[]), 0);
+        assert_eq!(winner(&[(0, 50, 10), (1, 50, 10)]), 0);
+        assert_eq!(winner(&[(0, 50, 10), (1, 50, 11)]), 1);
+        assert_eq!(winner(&[(0, 50, 11), (1, 90, 10)]), 1);
+        assert_eq!(winner(&[(0, 55, 11), (1, 50, 10), (1, 50, 11)]), 2);
+    }
+
+    #[test]
+    fn a_proof_beats_a_majority() {
+        let hopeful = (0, 900, 30);
+        assert_eq!(
+            winner(&[hopeful, (1, mate_in(9), 20), (2, mate_in(5), 8)]),
+            2
+        );
+        assert_eq!(winner(&[hopeful, hopeful, (1, mated_in(8), 9)]), 2);
+    }
+}

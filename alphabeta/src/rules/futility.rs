@@ -6,31 +6,27 @@ use crate::isa::Isa;
 use crate::search::{Candidate, Node, Search, is_win};
 
 impl<I: Isa> Search<'_, I> {
-    /// `depth` is the move's prospective depth.
+    /// The most that the move could be worth, if that is too little. `depth` is its prospective
+    /// depth.
     #[inline(always)]
-    pub fn quiet_futility(&self, node: &Node, candidate: &Candidate, depth: i32) -> bool {
+    pub fn futility(&self, node: &Node, candidate: &Candidate, depth: i32) -> Option<Value> {
         let params = self.params;
-        let margin = params.futility_margin + params.futility_slope * depth;
-        self.may_be_futile(node, candidate, depth) && node.static_value + margin <= node.alpha
-    }
-
-    #[inline(always)]
-    pub fn noisy_futility(&self, node: &Node, candidate: &Candidate, depth: i32) -> bool {
-        let params = self.params;
-        let margin = params.futility_noisy_margin
-            + params.futility_noisy_slope * depth
-            + self.victim_value(node.position, candidate.played);
-        self.may_be_futile(node, candidate, depth)
-            && candidate.played.promotion().is_none()
-            && node.static_value + margin <= node.alpha
-    }
-
-    #[inline(always)]
-    fn may_be_futile(&self, node: &Node, candidate: &Candidate, depth: i32) -> bool {
-        !node.in_check
-            && !is_win(node.alpha)
-            && !candidate.gives_check
-            && depth < self.params.futility_depth
+        if node.in_check
+            || candidate.gives_check
+            || candidate.played.promotion().is_some()
+            || depth >= params.futility_depth
+            || is_win(node.alpha)
+        {
+            return None;
+        }
+        let margin = if candidate.is_noisy {
+            params.futility_noisy_margin
+                + params.futility_noisy_slope * depth
+                + self.victim_value(node.position, candidate.played)
+        } else {
+            params.futility_margin + params.futility_slope * depth
+        };
+        Some(node.static_value + margin).filter(|&hope| hope <= node.alpha)
     }
 
     /// What the captured piece is worth on the search's scale.

@@ -6,7 +6,8 @@ use crate::search::{Candidate, Node, Search};
 impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     pub fn history_pruning(&self, node: &Node, candidate: &Candidate) -> bool {
-        !candidate.gives_check
+        !candidate.is_noisy
+            && !candidate.gives_check
             && candidate.history < -self.params.history_pruning_slope * node.depth
     }
 }

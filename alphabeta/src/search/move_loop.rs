@@ -34,7 +34,10 @@ impl<I: Isa> Search<'_, I> {
             self.table.prefetch_after(node.position, played);
             let candidate = self.candidate(node, hints, played, count);
             // Until some move avoids a loss, pruning could make the node look like a mate.
-            if count > 1 && !is_loss(best_value) && self.prune_move(node, &candidate, &mut picker) {
+            if count > 1
+                && !is_loss(best_value)
+                && self.prune_move(node, &candidate, &mut picker, &mut best_value)
+            {
                 continue;
             }
 
@@ -102,9 +105,16 @@ impl<I: Isa> Search<'_, I> {
         }
     }
 
-    /// The rules that skip a move unsearched. Some also end the node's quiet moves.
+    /// The rules that skip a move unsearched. What it might have been worth goes into
+    /// `best_value`, which must stay an upper bound.
     #[inline(always)]
-    fn prune_move(&self, node: &Node, candidate: &Candidate, picker: &mut Picker) -> bool {
+    fn prune_move(
+        &self,
+        node: &Node,
+        candidate: &Candidate,
+        picker: &mut Picker,
+        best_value: &mut Value,
+    ) -> bool {
         // With a mate in hand, only a quicker one matters, and any check may start it.
         if !node.has_pieces() || is_win(node.alpha) && candidate.gives_check {
             return false;
@@ -113,12 +123,8 @@ impl<I: Isa> Search<'_, I> {
             picker.set_wants_quiets(false);
         }
         let depth = self.prospective_depth(node, candidate);
-        if candidate.is_noisy {
-            return self.noisy_futility(node, candidate, depth)
-                || self.exchange_pruning(node, candidate, depth);
-        }
-        if self.quiet_futility(node, candidate, depth) {
-            picker.set_wants_quiets(false);
+        if let Some(hope) = self.futility(node, candidate, depth) {
+            *best_value = hope.max(*best_value);
             return true;
         }
         self.history_pruning(node, candidate) || self.exchange_pruning(node, candidate, depth)
