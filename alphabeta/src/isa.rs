@@ -1,7 +1,7 @@
 //! The search, compiled once for each instruction set.
 //!
-//! Only the recursive entry points are real functions. All that they call is inlined into them,
-//! and so gets their instructions.
+//! Only the recursive entry point is a real function. All that it calls is inlined into it, and
+//! so gets its instructions.
 
 use engine_core::{Position, Value};
 
@@ -9,18 +9,10 @@ use crate::search::{Request, Search};
 
 /// Proof that the processor has an instruction set.
 pub(crate) trait Isa: Copy {
-    fn pvs<const PV: bool>(
+    fn node<const PV: bool, const QUIESCENT: bool>(
         search: &mut Search<'_, Self>,
         position: &Position,
         request: Request,
-    ) -> Value;
-
-    fn quiesce<const PV: bool>(
-        search: &mut Search<'_, Self>,
-        position: &Position,
-        ply: usize,
-        alpha: Value,
-        beta: Value,
     ) -> Value;
 }
 
@@ -30,23 +22,12 @@ pub(crate) struct Baseline;
 
 impl Isa for Baseline {
     #[inline(never)]
-    fn pvs<const PV: bool>(
+    fn node<const PV: bool, const QUIESCENT: bool>(
         search: &mut Search<'_, Self>,
         position: &Position,
         request: Request,
     ) -> Value {
-        search.pvs_body::<PV>(position, request)
-    }
-
-    #[inline(never)]
-    fn quiesce<const PV: bool>(
-        search: &mut Search<'_, Self>,
-        position: &Position,
-        ply: usize,
-        alpha: Value,
-        beta: Value,
-    ) -> Value {
-        search.quiesce_body::<PV>(position, ply, alpha, beta)
+        search.node_body::<PV, QUIESCENT>(position, request)
     }
 }
 
@@ -74,47 +55,23 @@ mod x86 {
 
     impl Isa for Avx2 {
         #[inline(always)]
-        fn pvs<const PV: bool>(
+        fn node<const PV: bool, const QUIESCENT: bool>(
             search: &mut Search<'_, Self>,
             position: &Position,
             request: Request,
         ) -> Value {
             // SAFETY: `search` holds an `Avx2`, so the features were detected.
-            unsafe { pvs::<PV>(search, position, request) }
-        }
-
-        #[inline(always)]
-        fn quiesce<const PV: bool>(
-            search: &mut Search<'_, Self>,
-            position: &Position,
-            ply: usize,
-            alpha: Value,
-            beta: Value,
-        ) -> Value {
-            // SAFETY: `search` holds an `Avx2`, so the features were detected.
-            unsafe { quiesce::<PV>(search, position, ply, alpha, beta) }
+            unsafe { node::<PV, QUIESCENT>(search, position, request) }
         }
     }
 
     #[inline(never)]
     #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
-    fn pvs<const PV: bool>(
+    fn node<const PV: bool, const QUIESCENT: bool>(
         search: &mut Search<'_, Avx2>,
         position: &Position,
         request: Request,
     ) -> Value {
-        search.pvs_body::<PV>(position, request)
-    }
-
-    #[inline(never)]
-    #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
-    fn quiesce<const PV: bool>(
-        search: &mut Search<'_, Avx2>,
-        position: &Position,
-        ply: usize,
-        alpha: Value,
-        beta: Value,
-    ) -> Value {
-        search.quiesce_body::<PV>(position, ply, alpha, beta)
+        search.node_body::<PV, QUIESCENT>(position, request)
     }
 }

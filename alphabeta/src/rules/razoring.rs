@@ -3,7 +3,7 @@
 use engine_core::value::{self, Value};
 
 use crate::isa::Isa;
-use crate::search::{Node, Search};
+use crate::search::{Node, Request, Search};
 
 impl<I: Isa> Search<'_, I> {
     #[inline(always)]
@@ -16,12 +16,7 @@ impl<I: Isa> Search<'_, I> {
         {
             return None;
         }
-        Some(I::quiesce::<false>(
-            self,
-            node.position,
-            node.ply,
-            node.alpha,
-            node.beta,
-        ))
+        let request = Request::zero_window(node.ply, 0, node.beta, false);
+        Some(self.search::<false>(node.position, request))
     }
 }

@@ -48,9 +48,23 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     pub fn search<const PV: bool>(&mut self, position: &Position, request: Request) -> Value {
         if request.depth <= 0 {
-            I::quiesce::<PV>(self, position, request.ply, request.alpha, request.beta)
+            I::node::<PV, true>(self, position, request)
         } else {
-            I::pvs::<PV>(self, position, request)
+            I::node::<PV, false>(self, position, request)
+        }
+    }
+
+    /// Called only through [`Isa::node`].
+    #[inline(always)]
+    pub fn node_body<const PV: bool, const QUIESCENT: bool>(
+        &mut self,
+        position: &Position,
+        request: Request,
+    ) -> Value {
+        if QUIESCENT {
+            self.quiesce::<PV>(position, request)
+        } else {
+            self.pvs::<PV>(position, request)
         }
     }
 

@@ -10,9 +10,9 @@ use crate::rules::mate_distance_pruning;
 use crate::table::Kind;
 
 impl<I: Isa> Search<'_, I> {
-    /// Called only through [`Isa::pvs`], with depth left and below the root.
+    /// A node below the root that has depth left.
     #[inline(always)]
-    pub fn pvs_body<const PV: bool>(&mut self, position: &Position, request: Request) -> Value {
+    pub(super) fn pvs<const PV: bool>(&mut self, position: &Position, request: Request) -> Value {
         let mut node = Node::new(position, request, PV);
         if let Some(value) = self
             .enter(&mut node)

@@ -9,16 +9,14 @@ use crate::ordering::{Hints, Picker};
 use crate::table::Kind;
 
 impl<I: Isa> Search<'_, I> {
-    /// Called only through [`Isa::quiesce`].
     #[inline(always)]
-    pub fn quiesce_body<const PV: bool>(
+    pub(super) fn quiesce<const PV: bool>(
         &mut self,
         position: &Position,
-        ply: usize,
-        alpha: Value,
-        beta: Value,
+        request: Request,
     ) -> Value {
-        let mut node = Node::new(position, Request::full_window(ply, 0, alpha, beta), PV);
+        let beta = request.beta;
+        let mut node = Node::new(position, request, PV);
         if let Some(value) = self.enter(&mut node) {
             return value;
         }
@@ -67,7 +65,8 @@ impl<I: Isa> Search<'_, I> {
             let mut child = *position;
             child.play(played);
             self.descend(position, ply, played, &child);
-            let value = -I::quiesce::<PV>(self, &child, ply + 1, -node.beta, -node.alpha);
+            let request = Request::full_window(ply + 1, 0, -node.beta, -node.alpha);
+            let value = -self.search::<PV>(&child, request);
             self.ascend();
             if self.is_aborted() {
                 return DRAW;
