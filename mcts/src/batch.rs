@@ -16,6 +16,8 @@ use crate::{Bars, Cache, EdgeSet, NodeId, NodeView, Params, Proof, Puct, Tree};
 
 /// Playouts that need no evaluation are backed up at once, up to this many for each leaf asked for.
 pub const PLAYOUTS_PER_LEAF: u64 = 4;
+/// At the fifty-move limit most moves draw at once, and the one that does not may look absurd.
+const FIFTY_MOVE_FLATTENING: f32 = 8.0;
 
 /// What the playouts of one search have in common.
 #[derive(Clone, Copy)]
@@ -42,6 +44,8 @@ pub struct Context<'a> {
 struct Pending {
     node: u32,
     cache_key: u64,
+    /// A factor on the policy temperature.
+    flattening: f32,
     /// Where its line from the root lies in `Batch::positions`.
     line: std::ops::Range<usize>,
     moves: MoveList,
@@ -169,9 +173,15 @@ impl Batch {
             Some(wdl) => self.expand(leaf, &moves, wdl, context),
             None => {
                 let line = self.positions.len() - self.line.len()..self.positions.len();
+                let flattening = if position.halfmoves() >= 99 {
+                    FIFTY_MOVE_FLATTENING
+                } else {
+                    1.0
+                };
                 self.pending.push(Pending {
                     node: leaf.index,
                     cache_key,
+                    flattening,
                     line,
                     moves,
                 });
@@ -253,11 +263,8 @@ impl Batch {
                 withdraw(view);
                 continue;
             };
-            softmax(
-                prediction.logits,
-                context.puct.policy_temperature,
-                &mut self.priors,
-            );
+            let temperature = context.puct.policy_temperature * leaf.flattening;
+            softmax(prediction.logits, temperature, &mut self.priors);
             context
                 .cache
                 .store(leaf.cache_key, prediction.wdl, &self.priors);

@@ -16,6 +16,8 @@ mod ranking;
 mod recycle;
 mod reuse;
 mod select;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod veto;
 mod view;

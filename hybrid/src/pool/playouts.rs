@@ -199,6 +199,17 @@ fn is_solved(search: &Search, tree: &Tree) -> bool {
             .edges()
             .filter(|edge| search.root_moves.contains(&edge.played))
     };
-    let mates = searched().filter(|edge| matches!(edge.reply_proof(), Some(Proof::Mated(_))));
+    // The first mate that the tree proves need not be the shortest, but on a clock any will do.
+    let good_enough = search
+        .limits
+        .mate
+        .unwrap_or(if search.limits.clock.is_some() {
+            u32::MAX
+        } else {
+            1
+        });
+    let mates = searched().filter(|edge| {
+        matches!(edge.reply_proof(), Some(Proof::Mated(plies)) if u32::from(plies / 2) < good_enough)
+    });
     mates.count() >= search.config.multi_pv || searched().all(|edge| edge.reply_proof().is_some())
 }

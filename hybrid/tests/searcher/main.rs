@@ -1,0 +1,7 @@
+//! The library as an embedder uses it.
+
+mod faults;
+mod modes;
+mod reference;
+mod scripted;
+mod vetoes;
