@@ -11,16 +11,17 @@ use crate::{openbench, output};
 
 /// OpenBench plays Chess960 when the book's name holds one of these.
 const CHESS960_MARKS: [&str; 3] = ["FRC", "960", "FISCHER"];
+const KEYS: [&str; 6] = ["seed", "book", "plies", "min", "max", "chess960"];
 /// A book is varied already.
 const PLIES_AFTER_BOOK: u32 = 2;
 const MAX_PLIES: u32 = 200;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-struct Request<'a> {
+struct Request {
     count: u64,
     seed: u64,
-    book: Option<&'a str>,
+    book: Option<String>,
     variant: Variant,
     recipe: Recipe,
 }
@@ -34,7 +35,7 @@ pub fn run(arguments: &str) -> Result<()> {
         recipe,
     } = Request::parse(arguments)?;
     let book = book
-        .map(|path| read_book(path, variant).map_err(|error| format!("{path}: {error}")))
+        .map(|path| read_book(&path, variant).map_err(|error| format!("{path}: {error}")))
         .transpose()?;
     let start = |random: u64| {
         let from_book = book
@@ -74,30 +75,38 @@ fn read_book(path: &str, variant: Variant) -> Result<Book> {
     }
 }
 
-impl<'a> Request<'a> {
-    fn parse(arguments: &'a str) -> Result<Self> {
+impl Request {
+    fn parse(arguments: &str) -> Result<Self> {
         fn value<T: FromStr>(key: &str, text: Option<&str>) -> Result<T> {
             text.and_then(|text| text.parse().ok())
                 .ok_or_else(|| format!("{key} has no valid value").into())
         }
-        let mut words = arguments.split_whitespace();
+        let mut words = arguments.split_whitespace().peekable();
         let count = value("genfens", words.next())?;
         let mut recipe = Recipe::default();
         let (mut min, mut max) = recipe.imbalance.into_inner();
         let (mut seed, mut book, mut plies, mut chess960) = (0, None, None, None);
         while let Some(key) = words.next() {
             match (key, words.next()) {
-                ("book", Some(path)) => book = (path != "None").then_some(path),
+                ("book", Some("None")) => book = None,
+                ("book", Some(first)) => {
+                    // The path may hold blanks.
+                    let rest = std::iter::from_fn(|| words.next_if(|word| !KEYS.contains(word)));
+                    book = Some(
+                        [first]
+                            .into_iter()
+                            .chain(rest)
+                            .collect::<Vec<_>>()
+                            .join(" "),
+                    );
+                }
                 ("seed", text) => seed = value(key, text)?,
                 ("plies", text) => plies = Some(value::<u32>(key, text)?.min(MAX_PLIES)),
                 ("min", text) => min = value(key, text)?,
                 ("max", text) => max = value(key, text)?,
                 ("chess960", text) => chess960 = Some(value(key, text)?),
                 _ => {
-                    return Err(format!(
-                        "expected seed, book, plies, min, max or chess960 with a value, not {key}"
-                    )
-                    .into());
+                    return Err(format!("expected one of {KEYS:?} with a value, not {key}").into());
                 }
             }
         }
@@ -111,6 +120,7 @@ impl<'a> Request<'a> {
             recipe.plies
         });
         let name = book
+            .as_deref()
             .and_then(|path| path.rsplit(['/', '\\']).next())
             .unwrap_or_default()
             .to_uppercase();

@@ -74,7 +74,7 @@ fn genfens_prints_distinct_positions_that_follow_from_the_seed() {
 #[test]
 fn genfens_plays_on_from_a_book() {
     let folder = tempfile::tempdir().unwrap();
-    let book = folder.path().join("DFRC.epd");
+    let book = folder.path().join("my DFRC.epd");
     std::fs::write(
         &book,
         "rbbkqrnn/pppppppp/8/8/8/8/PPPPPPPP/BNRKRQNB w KQkq - 0 20\n",

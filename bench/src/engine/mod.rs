@@ -146,6 +146,9 @@ impl Engine {
         let mut info = Info::default();
         while let Some((arrival, line)) = self.process.receive(started + allowed)? {
             let Some(rest) = line.strip_prefix("bestmove") else {
+                if arrival > started + allowed {
+                    break;
+                }
                 info.update(&line);
                 continue;
             };
@@ -178,7 +181,9 @@ fn await_line(
     mut other: impl FnMut(&str),
 ) -> Result<()> {
     let deadline = Instant::now() + patience;
-    while let Some((_, line)) = process.receive(deadline)? {
+    while let Some((arrival, line)) = process.receive(deadline)?
+        && arrival <= deadline
+    {
         if line.starts_with(start) {
             return Ok(());
         }

@@ -88,7 +88,8 @@ impl Process {
         }
     }
 
-    /// The next line and when it came, or `None` after the deadline.
+    /// The next line and when it came, or `None` if there is none by the deadline. An engine that
+    /// never stops talking always has one, so callers check its time too.
     pub fn receive(&mut self, deadline: Instant) -> Result<Option<(Instant, String)>> {
         loop {
             pool::check_interrupt()?;
@@ -96,10 +97,7 @@ impl Process {
                 .output
                 .recv_deadline(deadline.min(Instant::now() + INTERRUPT_POLL))
             {
-                Ok((arrival, line)) if arrival <= deadline || line.starts_with("bestmove") => {
-                    return Ok(Some((arrival, line)));
-                }
-                Ok(_) => return Ok(None),
+                Ok(line) => return Ok(Some(line)),
                 Err(RecvTimeoutError::Timeout) if Instant::now() >= deadline => return Ok(None),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {

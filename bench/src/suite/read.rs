@@ -125,7 +125,7 @@ impl Columns {
                 "the row has no FEN or no Moves",
             ));
         };
-        let game = Game::from_variant_fen(fen, variant)
+        let game = Game::from_variant_fen(&epd::plain_dashes(fen), variant)
             .map_err(|error| RecordError::new(line.number, error))?;
         let id = self.id.and_then(|column| fields.get(column).cloned());
         Case::from_puzzle(

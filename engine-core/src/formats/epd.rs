@@ -45,7 +45,8 @@ impl Record {
         let is_square = |field: &str| matches!(field.as_bytes(), b"-" | [b'a'..=b'h', b'3' | b'6']);
         let is_number = |field: &str| field.parse::<u32>().is_ok();
 
-        let mut rest = source.text.as_str();
+        let text = plain_dashes(&source.text);
+        let mut rest = text.as_str();
         let mut take = |fits: &dyn Fn(&str) -> bool| {
             let text = rest.trim_start();
             let end = text.find(|letter: char| letter.is_whitespace() || letter == ';');
@@ -69,6 +70,18 @@ impl Record {
         let (halfmoves, fullmoves) = (take(&is_number), take(&is_number));
 
         let operations = split_operations(rest);
+        // A mistyped field would pass for an opcode, and hide the operation after it.
+        if let Some((opcode, operands)) = operations.first()
+            && (operands.starts_with("- ")
+                || !opcode.starts_with(char::is_alphabetic)
+                || matches!(opcode.as_bytes(), [b'a' | b'b' | b'd'..=b'h', b'1'..=b'8'])
+                    && operands.contains(' '))
+        {
+            return Err(RecordError::new(
+                source.number,
+                format!("unreadable field {opcode}"),
+            ));
+        }
         let halfmoves = halfmoves.or(find(&operations, "hmvc")).unwrap_or("0");
         let fullmoves = fullmoves.or(find(&operations, "fmvn")).unwrap_or("1");
         let fen = format!("{board} {turn} {castling} {en_passant} {halfmoves} {fullmoves}");
@@ -95,6 +108,11 @@ impl Record {
             .collect::<Result<_, _>>()
             .map_err(|error| RecordError::new(self.source.number, format!("{opcode}: {error}")))
     }
+}
+
+/// Undoes what a word processor does to hyphens.
+pub fn plain_dashes(text: &str) -> String {
+    text.replace(['–', '—', '‑', '−'], "-")
 }
 
 fn find<'a>(operations: &'a [(String, String)], opcode: &str) -> Option<&'a str> {
@@ -138,6 +156,7 @@ mod tests {
             "- - bm Ra8+ Kd2;",
             "- - 0 1 bm Ra8, Kd2",
             "- - - bm a1a8 e1d2 ;",
+            "– – bm Ra8 Kd2",
             "bm Ra8 Kd2",
         ] {
             let text = format!("4k3/8/8/8/8/8/8/R3K3 w {tail}; id \"a; b\";");
@@ -163,5 +182,15 @@ mod tests {
         let game = &read[1].as_ref().unwrap().game;
         assert_eq!(game.variant(), Variant::Chess960);
         assert!(game.position().fen().ends_with("b Qq - 3 9"));
+    }
+
+    #[test]
+    fn a_mistyped_field_is_no_opcode() {
+        for tail in ["KQxq - bm Ra8;", "- e5 bm Ra8;", "- - 1x 9 bm Ra8;"] {
+            let error = records(&format!("4k3/8/8/8/8/8/8/R3K3 w {tail}"))
+                .remove(0)
+                .unwrap_err();
+            assert!(error.cause.starts_with("unreadable field"), "{tail}");
+        }
     }
 }
