@@ -99,20 +99,22 @@ struct Evaluator<A, S> {
 }
 
 impl<A: Architecture, S: Simd> Evaluator<A, S> {
-    #[inline(always)]
-    fn evaluate(&mut self, position: &Position) -> Output {
+    fn evaluate(&mut self, position: &Position) -> (Output, Evaluation) {
         let (net, simd) = (&*self.net, self.simd);
-        let accumulators = self.accumulators.at(net, simd, position);
-        net.propagate(simd, accumulators, position, &mut self.scratch)
+        simd.enable(
+            #[inline(always)]
+            || {
+                let accumulators = self.accumulators.at(net, simd, position);
+                let output = net.propagate(simd, accumulators, position, &mut self.scratch);
+                (output, net.scale().normalise(output, position))
+            },
+        )
     }
 }
 
 impl<A: Architecture, S: Simd> NnueEvaluator for Evaluator<A, S> {
     fn output(&mut self, position: &Position) -> Output {
-        self.simd.enable(
-            #[inline(always)]
-            || self.evaluate(position),
-        )
+        self.evaluate(position).0
     }
 }
 
@@ -122,16 +124,7 @@ impl<A: Architecture, S: Simd> StaticEvaluator for Evaluator<A, S> {
     }
 
     fn score(&mut self, position: &Position) -> Evaluation {
-        if let Some(score) = classical::mating_score(position) {
-            return score;
-        }
-        self.simd.enable(
-            #[inline(always)]
-            || {
-                let output = self.evaluate(position);
-                self.net.scale().normalise(output, position)
-            },
-        )
+        classical::mating_score(position).unwrap_or_else(|| self.evaluate(position).1)
     }
 
     fn reset(&mut self, root: &Position) {

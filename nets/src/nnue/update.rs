@@ -24,8 +24,17 @@ pub struct Update<'a, const SIDES: usize> {
 }
 
 impl<const SIDES: usize> Update<'_, SIDES> {
+    /// A function of its own, since a copy in each caller would take minutes to compile.
+    #[inline(never)]
+    pub fn run<A: Architecture, S: Simd>(self, simd: S, transformer: &Transformer) {
+        simd.enable(
+            #[inline(always)]
+            || self.choose_kernel::<A, S>(simd, transformer),
+        );
+    }
+
     #[inline(always)]
-    pub fn run<A: Architecture, S: Simd>(mut self, simd: S, transformer: &Transformer) {
+    fn choose_kernel<A: Architecture, S: Simd>(mut self, simd: S, transformer: &Transformer) {
         let [old, new] = self.boards;
         let changed = old.differences(new);
         let (left, arrived) = (changed & old.occupied(), changed & new.occupied());
