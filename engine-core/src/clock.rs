@@ -84,7 +84,13 @@ mod tests {
     fn a_long_game_without_increment_does_not_flag() {
         let mut clock = Clock::new(Duration::from_secs(60), Duration::ZERO);
         for ply in (0..300).step_by(2) {
-            let spent = Budget::new(clock, OVERHEAD, ply).target + OVERHEAD;
+            let budget = Budget::new(clock, OVERHEAD, ply);
+            let spent = OVERHEAD
+                + if ply % 16 == 0 {
+                    budget.maximum
+                } else {
+                    budget.target
+                };
             assert!(spent < clock.remaining, "flagged at ply {ply}");
             clock.remaining -= spent;
         }

@@ -47,7 +47,7 @@ pub struct Limits {
     pub mate: Option<u32>,
     /// The only root moves to consider. Illegal ones are ignored, and none left means all.
     pub search_moves: Vec<Move>,
-    /// Holds the limits back until the stop handle reports a ponder hit.
+    /// Holds `clock` and `movetime` back until the stop handle reports a ponder hit.
     pub ponder: bool,
 }
 

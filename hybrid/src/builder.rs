@@ -28,7 +28,11 @@ impl Builder {
 
     /// Replaces every option.
     pub fn settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
+        Self {
+            settings,
+            error: None,
+            ..self
+        }
     }
 
     /// Sets `SearchMode`.

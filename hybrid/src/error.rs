@@ -1,14 +1,20 @@
-//! What can go wrong in setting up a search.
+//! What can go wrong in setting up a search, and during one.
 
 use std::path::PathBuf;
+
+use engine_core::EvaluatorError;
 
 /// Why a setting was refused or a search could not start. The searcher stays as it was.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// No option or tunable has this name.
-    #[error("unknown option {0}")]
-    UnknownOption(String),
+    #[error("unknown option {name}")]
+    #[non_exhaustive]
+    UnknownOption {
+        /// The name as it was given.
+        name: String,
+    },
     /// The value is not one that the option takes.
     #[error("{name} cannot be '{value}': it takes {expected}")]
     #[non_exhaustive]
@@ -29,15 +35,56 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
-        cause: String,
+        #[source]
+        cause: EvaluatorError,
     },
     /// `Device` names hardware that cannot be used.
-    #[error("Device was not set: {0}")]
-    Device(String),
+    #[error("Device was not set: {cause}")]
+    #[non_exhaustive]
+    Device {
+        /// Why not.
+        #[source]
+        cause: EvaluatorError,
+    },
     /// The system would not give the memory that `Hash` asks for.
-    #[error("Hash of {0} MiB could not be allocated")]
-    Memory(usize),
+    #[error("Hash of {mib} MiB could not be allocated")]
+    #[non_exhaustive]
+    Memory {
+        /// The size asked for.
+        mib: usize,
+    },
     /// The system would not start a thread.
-    #[error("a search thread could not be started: {0}")]
-    Thread(std::io::Error),
+    #[error("a search thread could not be started: {cause}")]
+    #[non_exhaustive]
+    Thread {
+        /// The system's reason.
+        #[source]
+        cause: std::io::Error,
+    },
+}
+
+/// What failed during a search that gave a move all the same.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The policy/value evaluator gave an error or an unusable prediction, or panicked.
+    #[error("the policy/value evaluator failed: {cause}")]
+    #[non_exhaustive]
+    Evaluator {
+        /// What it did.
+        cause: String,
+    },
+    /// No playout was made, because the evaluator was still busy with an earlier search.
+    #[error("the policy/value evaluator has not returned from an earlier search")]
+    EvaluatorStalled,
+    /// A thread panicked, as it does when the static evaluator panics.
+    #[error("a search thread panicked: {message}")]
+    #[non_exhaustive]
+    Panic {
+        /// The panic's message.
+        message: String,
+    },
+    /// The move is a guess from one ply ahead.
+    #[error("no search gave a result before the deadline")]
+    NoResult,
 }

@@ -27,13 +27,13 @@ fn load_policy(
     path: &Path,
     device: Device,
 ) -> Result<(Arc<dyn PolicyValueEvaluator>, String), Error> {
-    let refuse = |cause: String| Error::Net {
+    let refuse = |cause: EvaluatorError| Error::Net {
         option: "WeightsFile",
         path: path.to_owned(),
         cause,
     };
-    let net = nets::lc0::Network::load(path, device).map_err(|error| refuse(error.to_string()))?;
-    warm_up(&net).map_err(|error| refuse(error.to_string()))?;
+    let net = nets::lc0::Network::load(path, device).map_err(|error| refuse(error.into()))?;
+    warm_up(&net).map_err(refuse)?;
     let description = format!("WeightsFile is {}", net.description());
     Ok((Arc::new(net), description))
 }
@@ -42,7 +42,7 @@ fn load_nnue(path: &Path) -> Result<(Arc<dyn StaticEvaluator>, String), Error> {
     let net = nets::nnue::Network::load(path).map_err(|error| Error::Net {
         option: "EvalFile",
         path: path.to_owned(),
-        cause: error.to_string(),
+        cause: error.into(),
     })?;
     Ok((
         net.evaluator().into(),
@@ -101,10 +101,9 @@ impl Evaluators {
             (Some((_, kept)), ..) => kept.policy.clone(),
             (_, "", Some(supplied)) => supplied.clone(),
             (_, "", None) => {
-                config
-                    .device
-                    .probe()
-                    .map_err(|error| Error::Device(error.to_string()))?;
+                config.device.probe().map_err(|error| Error::Device {
+                    cause: error.into(),
+                })?;
                 Arc::new(StaticPolicy::new(static_evaluator.clone()))
             }
             (_, path, _) => noted(load_policy(Path::new(path), config.device)?, notes),

@@ -36,7 +36,7 @@ pub use engine_core::{
     FenRepair, Game, Leaf, Limits, Move, MoveError, Piece, PolicyValueEvaluator, Position,
     Prediction, Role, Score, Square, StaticEvaluator, Variant, Wdl,
 };
-pub use error::Error;
+pub use error::{Error, Fault};
 pub use evaluators::{load_eval_file, load_weights_file};
 pub use outcome::{Decider, Line, Outcome, RootMove, Verdict};
 pub use searcher::Searcher;

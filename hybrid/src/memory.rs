@@ -22,7 +22,9 @@ pub(crate) struct Memory {
 
 impl Memory {
     pub(crate) fn new(config: &Config) -> Result<Self, Error> {
-        let unavailable = || Error::Memory(config.hash_mib);
+        let unavailable = || Error::Memory {
+            mib: config.hash_mib,
+        };
         let total = config
             .hash_mib
             .checked_mul(1 << 20)

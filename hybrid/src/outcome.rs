@@ -5,7 +5,7 @@ use std::time::Duration;
 use engine_core::{Move, Score, Wdl};
 use serde::{Deserialize, Serialize};
 
-use crate::Statistics;
+use crate::{Fault, Statistics};
 
 /// The result of a search, or its state so far. Scores are for the side to move.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,11 +13,12 @@ use crate::Statistics;
 pub struct Outcome {
     /// The move to play. `None` only in checkmate or stalemate.
     pub best_move: Option<Move>,
-    /// The score of that move.
+    /// The position's score. In `hybrid` mode it is alpha-beta's, which the move may fall short of
+    /// by the margin that it passed.
     pub score: Score,
-    /// Its chances.
+    /// The chances that go with it.
     pub wdl: Wdl,
-    /// The expected line, starting with that move.
+    /// The expected line, starting with the best move.
     pub pv: Vec<Move>,
     /// Up to `MultiPV` lines, of which the first repeats the three fields above.
     pub lines: Vec<Line>,
@@ -47,7 +48,7 @@ pub struct Outcome {
     pub statistics: Statistics,
     /// Set if a part of the search failed, with the cause. The move is then the best that the
     /// other parts found.
-    pub degraded: Option<String>,
+    pub degraded: Option<Fault>,
 }
 
 /// One line of play.

@@ -1,5 +1,6 @@
 //! The searcher's threads. Each can play every role; `shares` says how much of each.
 
+mod load;
 mod playouts;
 mod shares;
 mod worker;
@@ -13,12 +14,12 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
-use self::playouts::Latency;
+use self::load::EvaluatorLoad;
 use self::worker::Worker;
 use crate::evaluators::Evaluators;
 use crate::search::{Phase, Search};
 use crate::settings::Config;
-use crate::{Error, SearchMode};
+use crate::{Error, Fault, SearchMode};
 
 const STACK_BYTES: usize = 16 << 20;
 /// How long a new search waits for a thread that is still in the last one.
@@ -36,7 +37,7 @@ enum Order {
 struct Equipment {
     mode: SearchMode,
     evaluators: Evaluators,
-    latency: Arc<Latency>,
+    load: Arc<EvaluatorLoad>,
 }
 
 struct Member {
@@ -49,8 +50,6 @@ struct Member {
 pub(crate) struct Pool {
     equipment: Equipment,
     members: Vec<Member>,
-    /// Threads that were given up on while inside an evaluator. Each ends if it ever comes back.
-    abandoned: Vec<JoinHandle<()>>,
 }
 
 impl Pool {
@@ -59,12 +58,11 @@ impl Pool {
         let equipment = Equipment {
             mode: config.mode,
             evaluators,
-            latency: Arc::default(),
+            load: Arc::default(),
         };
         let mut pool = Self {
             equipment,
             members: Vec::new(),
-            abandoned: Vec::new(),
         };
         let (setting_up, all_set_up) = unbounded();
         for index in 0..config.threads {
@@ -80,6 +78,7 @@ impl Pool {
     }
 
     /// Puts a new thread in the place of each one that has not come back from the last search.
+    /// The old one ends if it ever does.
     pub(crate) fn replace_stalled(&mut self) -> Result<(), Error> {
         wait_until(PATIENCE_AT_SEARCH, || {
             !self
@@ -87,29 +86,17 @@ impl Pool {
                 .iter()
                 .any(|member| member.is_searching.load(SeqCst))
         });
-        self.abandoned.retain(|thread| !thread.is_finished());
+
         for (index, member) in self.members.iter_mut().enumerate() {
             if member.is_searching.load(SeqCst) {
-                let stalled =
-                    std::mem::replace(member, spawn(index, self.equipment.clone(), None)?);
-                self.abandoned.push(stalled.thread);
+                *member = spawn(index, self.equipment.clone(), None)?;
             }
         }
         Ok(())
     }
 
     pub(crate) fn start(&self, search: &Arc<Search>) {
-        // More threads would only pile up in the evaluator. Pure MCTS has nothing else to go by.
-        let tolerated = if self.equipment.mode == SearchMode::Mcts {
-            2 * self.members.len()
-        } else {
-            0
-        };
-        if search.config.uses_tree() && self.abandoned.len() > tolerated {
-            search.report_fault("the evaluator has not returned from an earlier search".to_owned());
-            search.finish_tree();
-        }
-        self.equipment.latency.relax();
+        self.equipment.load.relax();
         for member in &self.members {
             member.is_searching.store(true, SeqCst);
             member.send(Order::Search(search.clone()));
@@ -171,7 +158,7 @@ fn spawn(
     Ok(Member {
         orders,
         is_searching,
-        thread: thread.map_err(Error::Thread)?,
+        thread: thread.map_err(|cause| Error::Thread { cause })?,
     })
 }
 
@@ -194,10 +181,8 @@ fn serve(
         };
         if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
             worker = None;
-            search.report_fault(format!(
-                "a search thread panicked: {}",
-                panic_message(panic.as_ref())
-            ));
+            let message = panic_message(panic.as_ref()).to_owned();
+            search.report_fault(Fault::Panic { message });
             search.advance_to(Phase::Halted);
         }
         is_searching.store(false, SeqCst);

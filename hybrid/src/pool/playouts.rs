@@ -2,68 +2,37 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use engine_core::{EvaluatorError, EvaluatorSession, PolicyValueEvaluator};
 use mcts::{Batch, Proof, Tree};
 
+use super::load::EvaluatorLoad;
 use super::panic_message;
 use super::shares::Ledger;
 use crate::search::{Role, Search};
-use crate::{SearchMode, VetoSchedule};
+use crate::{Fault, SearchMode, VetoSchedule};
 
 /// A longer batch would leave its thread deaf to a stop.
 const LONGEST_BATCH: Duration = Duration::from_millis(50);
 /// Grown nodes are passed to the driver once there are this many, and at the end of a turn.
 const NOTICE_BATCH: usize = 64;
 
-/// The time that the evaluator takes for one leaf, in nanoseconds; 0 until it is measured.
-#[derive(Default)]
-pub(super) struct Latency(AtomicU64);
-
-impl Latency {
-    /// Follows a fall at once and a rise slowly, since a thread may just have been descheduled.
-    fn record(&self, nanos: u64) {
-        let old = self.0.load(Relaxed);
-        self.0.store(
-            if old == 0 {
-                nanos
-            } else {
-                nanos.min((3 * old + nanos) / 4)
-            },
-            Relaxed,
-        );
-    }
-
-    /// Lowers the figure before each search. One too high for any leaf to be tried would
-    /// otherwise never be corrected.
-    pub(super) fn relax(&self) {
-        self.0.store(self.0.load(Relaxed) / 4 * 3, Relaxed);
-    }
-
-    fn leaves_within(&self, time: Duration) -> usize {
-        (time.as_nanos() / u128::from(self.0.load(Relaxed).max(1)))
-            .try_into()
-            .unwrap_or(usize::MAX)
-    }
-}
-
 pub(super) struct Playouts {
     evaluator: Arc<dyn PolicyValueEvaluator>,
     /// Dropped after a failure, and opened again when next needed.
     session: Option<Box<dyn EvaluatorSession>>,
-    latency: Arc<Latency>,
+    load: Arc<EvaluatorLoad>,
     batch: Batch,
 }
 
 impl Playouts {
-    pub(super) fn new(evaluator: Arc<dyn PolicyValueEvaluator>, latency: Arc<Latency>) -> Self {
+    pub(super) fn new(evaluator: Arc<dyn PolicyValueEvaluator>, load: Arc<EvaluatorLoad>) -> Self {
         Self {
             session: evaluator.session().ok(),
             evaluator,
-            latency,
+            load,
             batch: Batch::default(),
         }
     }
@@ -75,6 +44,10 @@ impl Playouts {
 
     /// Runs one batch. False if there was nothing to do.
     pub(super) fn step(&mut self, search: &Search, ledger: &mut Ledger<'_>) -> bool {
+        if self.load.is_clogged(search) {
+            search.was_held_up.store(true, Relaxed);
+            return false;
+        }
         let leaves = self.batch_size(search);
         let reserved = search.reserve_playouts(leaves as u64 * mcts::PLAYOUTS_PER_LEAF);
         if reserved == 0 {
@@ -113,10 +86,10 @@ impl Playouts {
         let time_left = search
             .deadline()
             .map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let in_time = time_left.map_or(wanted, |time| self.latency.leaves_within(time / 2));
+        let in_time = time_left.map_or(wanted, |time| self.load.leaves_within(time / 2));
         let least = usize::from(!search.config.uses_alphabeta());
         wanted
-            .min(self.latency.leaves_within(LONGEST_BATCH).max(1))
+            .min(self.load.leaves_within(LONGEST_BATCH).max(1))
             .min(in_time.max(least))
     }
 
@@ -146,7 +119,9 @@ impl Playouts {
             .gather(&*search.tree()?, &context, leaves, playouts);
         let may_be_solved = self.batch.playouts > 0;
         if let Err(cause) = self.evaluate(search) {
-            search.report_fault(format!("the policy/value evaluator failed: {cause}"));
+            search.report_fault(Fault::Evaluator {
+                cause: cause.to_string(),
+            });
             search.finish_tree();
         }
         let tree = search.tree()?;
@@ -172,9 +147,9 @@ impl Playouts {
         if leaves == 0 {
             return Ok(());
         }
-        let started = Instant::now();
+
         // A panic is caught here so that alpha-beta, further up this thread's stack, can go on.
-        let attempt = catch_unwind(AssertUnwindSafe(|| {
+        let evaluation = AssertUnwindSafe(|| {
             let mut session = self
                 .session
                 .take()
@@ -182,9 +157,10 @@ impl Playouts {
             self.batch.evaluate(&search.game, session.as_mut())?;
             self.session = Some(session);
             Ok(())
-        }));
-        self.latency
-            .record(started.elapsed().as_nanos() as u64 / leaves);
+        });
+        let attempt = self
+            .load
+            .measure(search, leaves, || catch_unwind(evaluation));
         attempt.unwrap_or_else(|panic| Err(panic_message(panic.as_ref()).into()))
     }
 }

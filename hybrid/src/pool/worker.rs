@@ -31,7 +31,7 @@ impl Worker {
         let Equipment {
             mode,
             evaluators,
-            latency,
+            load,
         } = equipment;
         let stack = || alphabeta::Worker::new(evaluators.static_evaluator.fork());
         Self {
@@ -39,7 +39,7 @@ impl Worker {
             root: (*mode != SearchMode::Mcts).then(stack),
             checker: (*mode == SearchMode::Hybrid).then(stack),
             playouts: (*mode != SearchMode::AlphaBeta)
-                .then(|| Playouts::new(evaluators.policy.clone(), latency.clone())),
+                .then(|| Playouts::new(evaluators.policy.clone(), load.clone())),
         }
     }
 

@@ -58,7 +58,10 @@ impl Ending {
         let mate_depth = limits
             .mate
             .filter(|_| !is_otherwise_limited)
-            .map(|moves| moves.saturating_mul(2).saturating_add(MATE_DEPTH_SLACK));
+            .map(|moves| match moves {
+                0 => 0,
+                _ => moves.saturating_mul(2).saturating_add(MATE_DEPTH_SLACK),
+            });
         Self {
             phase: AtomicU8::new(Phase::Running as u8),
             time_allowed: time_allowed.map(|time| time.min(LONGEST_SEARCH)),

@@ -27,7 +27,7 @@ pub(crate) use self::report::game_over;
 use self::roots::Roots;
 use crate::memory::Memory;
 use crate::settings::Config;
-use crate::{SearchMode, StopHandle};
+use crate::{Fault, SearchMode, StopHandle};
 
 /// What a search starts from.
 pub(crate) struct Setup {
@@ -75,6 +75,10 @@ pub(crate) struct Search {
     /// Whether the roles share nodes and not time, which makes the search reproducible.
     pub(crate) counts_work: bool,
     pub(crate) counters: Counters,
+    /// This search's threads that are inside the policy/value evaluator.
+    pub(crate) evaluating: AtomicUsize,
+    /// Whether playouts have had to wait for the threads of an earlier search.
+    pub(crate) was_held_up: AtomicBool,
     root_outcome: Option<tablebase::Outcome>,
     stop: StopHandle,
     start: Instant,
@@ -83,7 +87,7 @@ pub(crate) struct Search {
     desk: CheckDesk,
     working_threads: AtomicUsize,
     wake: (Sender<()>, Receiver<()>),
-    fault: Mutex<Option<String>>,
+    fault: Mutex<Option<Fault>>,
     /// Set once the tree is solved or its evaluator has failed.
     tree_is_done: AtomicBool,
 }
@@ -141,6 +145,8 @@ impl Search {
             working_threads: AtomicUsize::new(config.threads),
             counts_work: config.threads == 1 && !is_timed,
             counters: Counters::default(),
+            evaluating: AtomicUsize::new(0),
+            was_held_up: AtomicBool::new(false),
             wake: bounded(1),
             fault: Mutex::new(None),
             tree_is_done: AtomicBool::new(false),
@@ -187,9 +193,9 @@ impl Search {
             .fetch_add(effort.tablebase_hits, Relaxed);
     }
 
-    /// Marks the result as degraded. The first cause is the one reported.
-    pub(crate) fn report_fault(&self, cause: String) {
-        self.fault.lock().get_or_insert(cause);
+    /// Marks the result as degraded. The first fault is the one reported.
+    pub(crate) fn report_fault(&self, fault: Fault) {
+        self.fault.lock().get_or_insert(fault);
     }
 
     /// Ends the playouts. What else the search does goes on.

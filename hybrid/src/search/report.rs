@@ -12,7 +12,7 @@ use nets::classical::Classical;
 use super::ending::tree_depth;
 use super::{Role, Search, choice};
 use crate::veto::Driver;
-use crate::{Decider, Line, Outcome, RootMove, SearchMode, Statistics, Verdict};
+use crate::{Decider, Fault, Line, Outcome, RootMove, SearchMode, Statistics, Verdict};
 
 /// The outcome of checkmate or stalemate at the root.
 pub(crate) fn game_over(game: &Game) -> Outcome {
@@ -73,7 +73,7 @@ impl Search {
 
     /// For when every search has failed or stalled: the move that looks best one ply ahead.
     pub(super) fn fallback(&self) -> Outcome {
-        self.report_fault("no search gave a result in time".to_owned());
+        self.report_fault(Fault::NoResult);
         let position = self.game.position();
         let mut evaluator = Classical;
         let lines = self.root_moves.iter().map(|&played| {
@@ -110,7 +110,8 @@ impl Search {
         let excluded = tree.root().edges_outside(&self.root_moves);
         let ranked = |blocked| {
             let edges = tree.root().ranked_edges(blocked).into_iter();
-            edges.filter(|edge| !excluded.contains(edge.index))
+            // Not by `excluded`, which is empty if a late batch has only just expanded the root.
+            edges.filter(|edge| self.root_moves.contains(&edge.played))
         };
         let favourite = ranked(excluded).next();
         let mut edges: Vec<EdgeView<'_>> =
@@ -202,7 +203,9 @@ impl Search {
         };
         outcome.elapsed = self.start.elapsed();
         outcome.hash_permille = self.memory.table.permille_full();
-        outcome.degraded = self.fault.lock().clone();
+        let is_stalled = outcome.nodes == 0 && self.was_held_up.load(Relaxed);
+        let fault = self.fault.lock().clone();
+        outcome.degraded = is_stalled.then_some(Fault::EvaluatorStalled).or(fault);
         outcome
     }
 }

@@ -72,7 +72,12 @@ impl Search {
         self.await_threads(GRACE);
         self.outcome()
             .or_else(|| {
-                self.await_threads(GRACE_FOR_A_RESULT);
+                // The deadline leaves a quarter of the clock.
+                let spare = self
+                    .limits
+                    .clock
+                    .map_or(Duration::MAX, |clock| clock.remaining / 8);
+                self.await_threads(spare.clamp(GRACE, GRACE_FOR_A_RESULT));
                 self.outcome()
             })
             .unwrap_or_else(|| self.fallback())
@@ -93,7 +98,11 @@ impl Search {
         let Some(tree) = self.tree().filter(|_| playouts > 0) else {
             return false;
         };
-        let mut visits: Vec<u64> = tree.root().children().map(|child| child.visits()).collect();
+        let searched = tree
+            .root()
+            .edges()
+            .filter(|edge| self.root_moves.contains(&edge.played));
+        let mut visits: Vec<u64> = searched.map(|edge| edge.visits()).collect();
         visits.sort_unstable_by(|a, b| b.cmp(a));
         let lead = visits.first().unwrap_or(&0) - visits.get(1).unwrap_or(&0);
 

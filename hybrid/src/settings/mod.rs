@@ -56,7 +56,9 @@ fn declaration(name: &str) -> Result<(&'static str, OptionKind), Error> {
     { options }
         .find(named)
         .or_else(|| tunables().find(named))
-        .ok_or_else(|| Error::UnknownOption(name.to_owned()))
+        .ok_or_else(|| Error::UnknownOption {
+            name: name.to_owned(),
+        })
 }
 
 impl Settings {

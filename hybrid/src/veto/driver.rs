@@ -146,7 +146,7 @@ impl Driver {
             .guard_margin
             .map_or(usize::MAX, |_| self.config.hybrid.guard_candidates as usize);
         ranked
-            .filter(|edge| !blocked.contains(edge.index))
+            .filter(|edge| !blocked.contains(edge.index) && self.root_moves.contains(&edge.played))
             .take(limit)
             .map(|edge| (edge, self.clearance(root, bars, &edge)))
             .collect()

@@ -57,23 +57,34 @@ impl Guard {
             return Clearance::Cleared;
         }
         let has_vetoes = config.schedule != VetoSchedule::Off;
+        let guard_bar = config
+            .guard_margin
+            .map(|margin| margins::bar(config, best.value, margin));
+        let Some(bar) = guard_bar.or(has_vetoes.then_some(veto_bar)) else {
+            return Clearance::Cleared;
+        };
+        // Under `MultiPV` the root search may know the move's score, and then no check does better.
+        if let Some(line) = root.lines.iter().find(|line| line.moves[0] == edge.played) {
+            let is_vetoed = has_vetoes && line.value < veto_bar;
+            return if line.value >= bar && !is_vetoed {
+                Clearance::Cleared
+            } else {
+                Clearance::Refused
+            };
+        }
         if has_vetoes && edge.verdict.fails(veto_bar) {
             return Clearance::Refused;
         }
-        let Some(margin) = config.guard_margin else {
-            // Even with no guard, a move is not played before its first check.
-            let unchecked = has_vetoes && edge.verdict.depth == 0;
-            return if unchecked {
-                Clearance::Unknown {
-                    depth: config.veto_depth,
-                    bar: veto_bar,
-                }
-            } else {
+        if guard_bar.is_none() {
+            // Even with no guard, a move is not played unchecked, or on a bound that R has outgrown.
+            let depth = edge.verdict.depth.max(config.veto_depth);
+            return if edge.verdict.passes(bar) {
                 Clearance::Cleared
+            } else {
+                Clearance::Unknown { depth, bar }
             };
-        };
+        }
 
-        let bar = margins::bar(config, best.value, margin);
         let depth = (root.depth as i32 - config.hybrid.guard_depth_gap)
             .clamp(config.veto_depth.into(), u8::MAX.into());
         let least_depth = (depth - config.hybrid.guard_depth_slack).max(config.veto_depth.into());

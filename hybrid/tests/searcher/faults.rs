@@ -3,7 +3,9 @@
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
-use hybrid::{Color, Decider, Error, Game, Leaf, Limits, Move, Prediction, SearchMode, Wdl};
+use hybrid::{
+    Color, Decider, Error, Fault, Game, Leaf, Limits, Move, Prediction, SearchMode, StopHandle, Wdl,
+};
 
 use crate::scripted::*;
 
@@ -25,11 +27,11 @@ fn a_refused_option_changes_nothing() {
     }
     assert!(matches!(
         searcher.set_option("Hash", "33554432"),
-        Err(Error::Memory(_))
+        Err(Error::Memory { .. })
     ));
     assert!(matches!(
         searcher.set_option("Device", "cuda:99"),
-        Err(Error::Device(_))
+        Err(Error::Device { .. })
     ));
     assert_eq!(*searcher.settings(), before);
     assert_eq!(
@@ -81,7 +83,12 @@ fn a_failing_policy_degrades_the_result_and_alpha_beta_answers() {
             for _ in 0..2 {
                 let outcome = searcher.search(&Game::new(), Limits::nodes(100)).unwrap();
                 assert!(
-                    outcome.degraded.as_ref().unwrap().contains(cause),
+                    outcome
+                        .degraded
+                        .as_ref()
+                        .unwrap()
+                        .to_string()
+                        .contains(cause),
                     "{:?}",
                     outcome.degraded
                 );
@@ -106,7 +113,14 @@ fn a_panicking_worker_does_not_hang_the_search() {
         .build()
         .unwrap();
     let outcome = searcher.search(&Game::new(), Limits::infinite()).unwrap();
-    assert!(outcome.best_move.is_some() && outcome.degraded.unwrap().contains("scripted panic"));
+    assert!(
+        outcome.best_move.is_some()
+            && outcome
+                .degraded
+                .unwrap()
+                .to_string()
+                .contains("scripted panic")
+    );
     assert_eq!(
         searcher
             .search(&Game::new(), Limits::depth(1))
@@ -129,25 +143,31 @@ fn a_stalled_evaluator_is_left_behind_and_its_late_answer_dropped() {
         .build()
         .unwrap();
 
-    let shut = gate.write().unwrap();
-    for moves in ["", "e2e4"] {
+    let mut shut = gate.write().ok();
+    for (moves, fault) in [("", None), ("e2e4", Some(Fault::EvaluatorStalled))] {
         let outcome = searcher
             .search(
                 &game(START, moves),
                 Limits::movetime(Duration::from_millis(300)),
             )
             .unwrap();
-        assert_eq!((outcome.decided_by, outcome.nodes), (Decider::AlphaBeta, 0));
+        assert_eq!(
+            (outcome.decided_by, outcome.nodes, outcome.degraded),
+            (Decider::AlphaBeta, 0, fault)
+        );
     }
-    drop(shut);
 
-    let game = game("4k3/8/8/8/8/8/4P3/4K3 w - - 0 1", "");
-    let searches = std::iter::repeat_with(|| searcher.search(&game, Limits::nodes(100)).unwrap());
-    let recovered = searches
-        .take(10_000)
-        .find(|outcome| outcome.degraded.is_none())
+    // The evaluator comes back during this search, with an answer for the first one.
+    let game = game(START, "d2d4 d7d5 c2c4");
+    let recovered = searcher
+        .search_with(&game, Limits::nodes(100), &StopHandle::new(), |_| {
+            shut = None
+        })
         .unwrap();
-    assert_eq!(recovered.root_moves.len(), 6);
+    assert_eq!(
+        (recovered.degraded, recovered.root_moves.len()),
+        (None, game.position().legal_moves().len())
+    );
     assert_eq!(
         recovered
             .root_moves

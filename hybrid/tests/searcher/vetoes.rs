@@ -221,16 +221,17 @@ fn under_multipv_a_bad_move_shows_the_score_of_its_refutation() {
 
 #[test]
 fn alpha_beta_picks_the_move_in_a_decided_position() {
-    for (game, idle) in both_colours("8/8/8/4k3/8/8/8/KQR5 w - - 0 1", "a1a2") {
-        let outcome = search(
-            small(SearchMode::Hybrid).policy_evaluator(favouring(idle)),
-            &game,
-            100,
+    for (game, idle) in both_colours("4k3/pp4pp/8/8/8/8/PP4PP/4K3 w - - 0 1", "h2h3") {
+        let far_ahead = scorer(game.position().turn(), |_| 900);
+        let decider = |handover| {
+            let builder = small(SearchMode::Hybrid)
+                .static_evaluator(far_ahead.clone())
+                .policy_evaluator(favouring(idle));
+            search(builder.option("guard_handover", handover), &game, 50).decided_by
+        };
+        assert_eq!(
+            (decider(500), decider(10_000)),
+            (Decider::AlphaBeta, Decider::Tree)
         );
-        assert!(matches!(
-            outcome.decided_by,
-            Decider::AlphaBeta | Decider::Proof
-        ));
-        assert_eq!(outcome.best_move, outcome.alphabeta_move);
     }
 }

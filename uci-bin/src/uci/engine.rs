@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 
 use crossbeam_channel::{Receiver, bounded};
-use hybrid::{Error, Game, OptionKind, Searcher, StopHandle, Variant};
+use hybrid::{Error, Game, OptionKind, Searcher, Settings, StopHandle, Variant};
 use parking_lot::Mutex;
 
 use super::command::PositionText;
@@ -25,11 +25,15 @@ pub struct Engine {
     /// By option, the errors that leave another net or device in use than the user asked for.
     unmet_options: BTreeMap<String, String>,
     show_tunables: bool,
+    /// As the command line left them. They are declared as the defaults, so that a GUI that resends
+    /// those does not undo it.
+    initial: Settings,
 }
 
 impl Engine {
     pub fn new(searcher: Searcher, show_tunables: bool) -> Self {
         Self {
+            initial: searcher.settings().clone(),
             searcher: Arc::new(Mutex::new(searcher)),
             game: Ok(Game::new()),
             unmet_options: BTreeMap::new(),
@@ -45,13 +49,13 @@ impl Engine {
         text.extend(
             hybrid::options()
                 .iter()
-                .map(|option| declaration(option.name, option.kind)),
+                .map(|option| declaration(&self.initial, option.name, option.kind)),
         );
         if self.show_tunables {
             text.extend(
                 hybrid::tunables()
                     .into_iter()
-                    .map(|tunable| declaration(tunable.name, tunable.into())),
+                    .map(|tunable| declaration(&self.initial, tunable.name, tunable.into())),
             );
         }
         text.push("uciok".to_owned());
@@ -68,7 +72,7 @@ impl Engine {
         let is_resent =
             settings.is_untouched_default(name, value) && !name.eq_ignore_ascii_case("Clear Hash");
         let result = if is_resent {
-            let declared = hybrid::Settings::default().get(name);
+            let declared = Settings::default().get(name);
             if let Some(kept) = settings
                 .get(name)
                 .filter(|kept| Some(kept) != declared.as_ref())
@@ -89,7 +93,7 @@ impl Engine {
             Ok(()) => drop(self.unmet_options.remove(&name.to_lowercase())),
             Err(error) => {
                 output::error(&error);
-                if matches!(error, Error::Net { .. } | Error::Device(_)) {
+                if matches!(error, Error::Net { .. } | Error::Device { .. }) {
                     self.unmet_options
                         .insert(name.to_lowercase(), error.to_string());
                 }
@@ -199,8 +203,8 @@ impl Engine {
     }
 }
 
-fn declaration(name: &str, kind: OptionKind) -> String {
-    let default = kind.default_value();
+fn declaration(initial: &Settings, name: &str, kind: OptionKind) -> String {
+    let default = initial.get(name).unwrap_or_default();
     let details = match kind {
         OptionKind::Button => "button".to_owned(),
         OptionKind::Check { .. } => format!("check default {default}"),

@@ -28,9 +28,14 @@ pub fn serve(
         .build()?;
     let session = Session::new(Engine::new(searcher, show_tunables));
     if script.is_empty() {
-        session.serve(&input::read_commands().map_err(hybrid::Error::Thread)?);
+        session.serve(&input::read_commands()?);
     } else {
-        session.run_script(script.iter().filter_map(|line| Command::parse(line)));
+        let commands = script.iter().filter_map(|line| Command::parse(line));
+        let checked = commands.map(|command| match command {
+            Command::Invalid(cause) => Err(cause),
+            valid => Ok(valid),
+        });
+        session.run_script(checked.collect::<Result<_, _>>()?);
     }
     Ok(())
 }

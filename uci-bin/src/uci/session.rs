@@ -57,7 +57,7 @@ impl Session {
         }
     }
 
-    pub fn run_script(mut self, script: impl Iterator<Item = Command>) {
+    pub fn run_script(mut self, script: Vec<Command>) {
         for command in script {
             if !self.has_quit {
                 self.accept(command);

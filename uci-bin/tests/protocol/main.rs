@@ -20,7 +20,7 @@ fn the_handshake_declares_what_clients_set() {
     assert!(text.starts_with("id name Tribune") && text.contains("\nid author "));
     for declared in [
         "SearchMode type combo default hybrid var hybrid var mcts var alphabeta",
-        "Hash type spin default 128 ",
+        "Hash type spin default 4 ",
         "Move Overhead type spin",
         "SyzygyPath type string default <empty>",
         "UCI_ShowWDL type check default false",
@@ -32,6 +32,10 @@ fn the_handshake_declares_what_clients_set() {
         );
     }
     assert!(!text.contains("tree_share"));
+    let published = Client::start(&["--preset=published"])
+        .send("uci")
+        .until("uciok");
+    assert!(published.contains("Preset type combo default published"));
     assert!(
         Client::start(&["--show-tunables"])
             .send("uci")
@@ -351,6 +355,7 @@ fn arguments_are_run_as_commands() {
             .unwrap()
             .contains("Nodes searched: 13160")
     );
+    assert!(!tribune().arg("bnech").output().unwrap().status.success());
     let refused = tribune().arg("--threads=0").output().unwrap();
     assert!(
         !refused.status.success()

@@ -375,3 +375,26 @@ fn margins_widen_with_the_score_and_a_decisive_one_has_none() {
         }
     });
 }
+
+#[test]
+fn with_no_guard_a_move_is_not_played_on_an_outdated_pass() {
+    for_both_colours(&[], |rig| {
+        rig.play_out(50);
+        rig.judge(&[], 0, 5, cp(20));
+        assert_eq!(rig.clearance(0), Clearance::Cleared);
+        rig.publish(cp(300), 19, 9);
+        assert_eq!(
+            rig.clearance(0),
+            Clearance::Unknown {
+                depth: 5,
+                bar: cp(240)
+            }
+        );
+
+        // As a line of `MultiPV` it is open to the tree, but its exact score rules it out.
+        rig.judge(&[], 0, 5, cp(300));
+        rig.publish_lines(&[(cp(300), 19), (cp(200), 0)], 10);
+        assert!(!rig.is_vetoed(&[], 0));
+        assert_eq!(rig.clearance(0), Clearance::Refused);
+    });
+}

@@ -74,11 +74,16 @@ impl Rig {
     }
 
     pub fn publish(&mut self, value: Value, best_rank: usize, depth: u32) {
-        let lines = vec![Line {
+        self.publish_lines(&[(value, best_rank)], depth);
+    }
+
+    pub fn publish_lines(&mut self, lines: &[(Value, usize)], depth: u32) {
+        let line = |&(value, rank)| Line {
             value,
             is_lower_bound: false,
-            moves: vec![self.root_move(best_rank)],
-        }];
+            moves: vec![self.root_move(rank)],
+        };
+        let lines = lines.iter().map(line).collect();
         self.driver.follow_root(&Iteration {
             depth,
             selective_depth: depth,

@@ -1,0 +1,66 @@
+//! How slow and how busy the policy/value evaluator is, across searches.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
+
+use crate::search::Search;
+
+#[derive(Default)]
+pub(super) struct EvaluatorLoad {
+    /// 0 until it is measured.
+    nanos_per_leaf: AtomicU64,
+    /// Threads inside the evaluator, with those that earlier searches left behind.
+    evaluating: AtomicUsize,
+}
+
+impl EvaluatorLoad {
+    /// Runs the evaluation of a batch, which must not panic.
+    pub(super) fn measure<T>(
+        &self,
+        search: &Search,
+        leaves: u64,
+        evaluate: impl FnOnce() -> T,
+    ) -> T {
+        let started = Instant::now();
+        search.evaluating.fetch_add(1, SeqCst);
+        self.evaluating.fetch_add(1, SeqCst);
+        let result = evaluate();
+        self.evaluating.fetch_sub(1, SeqCst);
+        search.evaluating.fetch_sub(1, SeqCst);
+
+        // A fall is followed at once and a rise slowly, since a thread may just have been descheduled.
+        let nanos = started.elapsed().as_nanos() as u64 / leaves;
+        let old = self.nanos_per_leaf.load(Relaxed);
+        let new = if old == 0 {
+            nanos
+        } else {
+            nanos.min((3 * old + nanos) / 4)
+        };
+        self.nanos_per_leaf.store(new, Relaxed);
+        result
+    }
+
+    /// Lowers the latency before each search. One too high for any leaf to be tried would
+    /// otherwise never be corrected.
+    pub(super) fn relax(&self) {
+        self.nanos_per_leaf
+            .store(self.nanos_per_leaf.load(Relaxed) / 4 * 3, Relaxed);
+    }
+
+    pub(super) fn leaves_within(&self, time: Duration) -> usize {
+        let leaves = time.as_nanos() / u128::from(self.nanos_per_leaf.load(Relaxed).max(1));
+        leaves.try_into().unwrap_or(usize::MAX)
+    }
+
+    /// Whether playouts should wait for threads that earlier searches left in the evaluator, as
+    /// more would only pile up there. Pure MCTS has nothing else to go by, so it bears with a few.
+    pub(super) fn is_clogged(&self, search: &Search) -> bool {
+        let tolerated = if search.config.uses_alphabeta() {
+            0
+        } else {
+            2 * search.config.threads
+        };
+        self.evaluating.load(SeqCst) > search.evaluating.load(SeqCst) + tolerated
+    }
+}
