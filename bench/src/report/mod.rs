@@ -142,6 +142,7 @@ pub fn percent(share: f64, places: usize) -> String {
 pub fn with_error(value: f64, error: f64, places: usize) -> String {
     match (value.is_nan(), error.is_nan()) {
         (true, _) => "-".to_owned(),
+        _ if value.is_infinite() => format!("{value:+}"),
         (false, true) => format!("{value:+.places$} ± ?"),
         (false, false) => format!("{value:+.places$} ± {error:.places$}"),
     }

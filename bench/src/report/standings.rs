@@ -72,6 +72,8 @@ pub fn add_curves(document: &mut Document, standings: &Standings) {
                 points: points.collect(),
             }
         });
+        // A perfect score has no Elo to draw.
+        let curves = curves.filter(|curve| curve.points.iter().any(|point| point.y.is_finite()));
         let chart = Chart::new(
             "Elo, with its 95% interval",
             "games",
