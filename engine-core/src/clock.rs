@@ -15,6 +15,9 @@ const OPENING_PLIES: u32 = 50;
 const MAX_OVERRUN: f64 = 5.5;
 const MAX_SHARE_OF_CLOCK: f64 = 0.75;
 const MAX_TARGET_SHARE_OF_CLOCK: f64 = 0.2;
+/// A game that lives on its increment keeps this many overheads in hand, against a stall of the
+/// machine or the GUI.
+const CUSHION_OVERHEADS: f64 = 8.0;
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +43,8 @@ impl Budget {
         } else {
             let progress = f64::from(game_ply.min(OPENING_PLIES)) / f64::from(OPENING_PLIES);
             let parts = OPENING_PARTS + (MIDDLEGAME_PARTS - OPENING_PARTS) * progress;
-            (planned / parts).min(remaining * MAX_TARGET_SHARE_OF_CLOCK)
+            let spare = (remaining - overhead * CUSHION_OVERHEADS).max(remaining / 8.0);
+            (planned / parts).min(spare * MAX_TARGET_SHARE_OF_CLOCK)
         };
 
         // The increment arrives only after the move, so it never raises the deadline past this.
