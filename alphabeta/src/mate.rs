@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use engine_core::value::MAX_PLY;
-use engine_core::{KeyHistory, Move, MoveList, Position, Role, exchange_value};
+use engine_core::{Game, KeyHistory, Move, MoveList, Position, Role, exchange_value};
 
 use crate::host::Meter;
 use crate::ordering::Checks;
@@ -20,6 +20,8 @@ pub(crate) struct MateHunt {
     /// The length, in moves, to try next. No shorter mate exists.
     length: usize,
     longest: usize,
+    /// Repetitions make a stored result good only for the game that it was found in.
+    salt: u64,
     /// How often each move has worked, by side, origin and target.
     successes: Vec<u32>,
     /// The defence that worked last, by the moves left.
@@ -27,9 +29,11 @@ pub(crate) struct MateHunt {
 }
 
 impl MateHunt {
-    pub fn new(longest: u32) -> Self {
+    pub fn new(longest: u32, game: &Game) -> Self {
+        let history = game.positions().iter().map(Position::key);
         let longest = (longest as usize).min(MAX_PLY / 2);
         Self {
+            salt: history.fold(0, |salt, key| salt.rotate_left(1) ^ key),
             length: 1,
             longest,
             successes: vec![0; 2 << 12],
@@ -96,7 +100,9 @@ impl Solver<'_, '_> {
         }
         // The exact counter enters the key wherever the fifty-move rule could cut a mate short.
         let overrun = (position.halfmoves() as usize + 2 * length).saturating_sub(100);
-        let key = position.key() ^ SALT.wrapping_mul(2 * overrun as u64 + 1);
+        let key = position.key()
+            ^ self.hunt.salt.rotate_left(32)
+            ^ SALT.wrapping_mul(2 * overrun as u64 + 1);
         let known = self.table.probe(key).unwrap_or(Entry::BLANK);
         let depth = length as i32;
         match known.kind {

@@ -14,8 +14,10 @@ engine_core::tunables! {
         fifty_move_damping = 5, 0..=10, step 1;
         /// A point of exchange value on the search's scale, in 16ths.
         material_scale = 30, 8..=64, step 2;
-        /// Below this depth a stored result that defies the node's expectation is searched again.
-        hash_surprise_depth = 5, 0..=16, step 1;
+        /// From this depth a node that fails low is marked as principal if its parent is.
+        pv_inheritance_depth = 4, 1..=255, step 1;
+        /// A table's verdict outlasts searches that are this much deeper than its node.
+        tablebase_depth_bonus = 10, 0..=100, step 2;
 
         /// The weight of the pawn-structure correction, in 1024ths.
         correction_pawn_weight = 60, 0..=250, step 6;
@@ -55,6 +57,8 @@ engine_core::tunables! {
         history_continuation_share = 16, 0..=32, step 2;
         /// The share of a penalty that an early quiet move gets when refuted.
         history_refuted_share = 10, 0..=32, step 2;
+        /// How many of a node's first moves get that malus.
+        history_refuted_count = 2, 0..=16, step 1;
         /// The share of a bonus, for each surprise, that a move gets when no answer is found.
         history_fail_low_share = 7, 0..=32, step 1;
         /// How far from a static score a result counts as a surprise.
@@ -98,11 +102,15 @@ engine_core::tunables! {
         null_reduction_slope = 340, 100..=600, step 25;
         /// Its growth with each unit over beta.
         null_lead_weight = 5, 0..=16, step 1;
+        /// The most that the lead adds, in 1024ths of a ply.
+        null_lead_limit = 4096, 0..=8192, step 300;
         /// The least depth at which a null move is verified.
         null_verification_depth = 14, 1..=255, step 1;
 
         /// The least depth for ProbCut.
         probcut_depth = 4, 2..=255, step 1;
+        /// The plies that the shallow search saves.
+        probcut_saving = 3, 1..=8, step 1;
         /// How far over beta its capture must score.
         probcut_margin = 170, 100..=600, step 12;
         /// Taken off that margin when improving.
@@ -114,10 +122,8 @@ engine_core::tunables! {
         internal_reduction_depth = 4, 2..=255, step 1;
         /// Below this depth, raising alpha reduces the remaining moves.
         alpha_raise_depth = 14, 0..=32, step 1;
-        /// From this reduction on, a ply is given back to a move that raised the static score.
-        hindsight_reduction = 3, 1..=255, step 1;
-        /// A reduced move that lowered it by this much loses another ply.
-        hindsight_margin = 140, 0..=32000, step 15;
+        /// And from this depth on.
+        alpha_raise_least_depth = 3, 2..=32, step 1;
 
         /// Moves before late move pruning, in 16ths; half as many when not improving.
         late_move_base = 52, 16..=8192, step 5;
@@ -148,6 +154,10 @@ engine_core::tunables! {
 
         /// The least depth for a singular search.
         singular_depth = 5, 3..=255, step 1;
+        /// How much shallower than the node the stored search may be.
+        singular_entry_slack = 3, 0..=8, step 1;
+        /// The depth at which the other moves are searched, in 16ths of the node's.
+        singular_search_share = 8, 4..=12, step 1;
         /// How far under the hash value the other moves must stay, in 16ths for each ply.
         singular_slope = 14, 4..=64, step 2;
         /// The further lead that earns a second ply.
@@ -180,6 +190,8 @@ engine_core::tunables! {
         reduction_noisy_hash_move = 950, 0..=3072, step 120;
         /// More after several cutoffs among the children.
         reduction_child_cutoffs = 850, 0..=3072, step 120;
+        /// How many cutoffs that takes.
+        reduction_cutoff_count = 3, 1..=16, step 1;
         /// Less on the principal variation.
         reduction_pv = 800, 0..=3072, step 120;
         /// Less in a position that is or has been on it.
@@ -199,7 +211,7 @@ engine_core::tunables! {
         /// Less for 1024 points of a capture's history.
         reduction_noisy_history = 130, 0..=400, step 12;
         /// The lead over the best move so far that deepens a re-search.
-        re_search_deeper = 36, 0..=32000, step 5;
+        re_search_deeper = 50, 0..=32000, step 5;
         /// The lead under which a re-search is shallower.
         re_search_shallower = 8, 0..=60, step 2;
 
@@ -225,7 +237,17 @@ engine_core::tunables! {
         time_sole_move = 65, 20..=150, step 5;
         /// Added when none do.
         time_rivals = 160, 0..=400, step 12;
-        /// The fall in score that would double the time.
-        time_doubling_fall = 90, 20..=2000, step 10;
+        /// The fall in score that adds 1 to the trend's factor.
+        time_fall_scale = 90, 20..=2000, step 10;
+        /// The factor's floor, while the score rises.
+        time_rising = 80, 30..=100, step 5;
+        /// Its ceiling, while the score falls.
+        time_falling = 160, 100..=400, step 10;
+        /// How much of the unstable excess is kept with each depth that has the same best move.
+        time_stability_decay = 75, 0..=99, step 4;
+        /// Earlier depths are too noisy to scale the time by.
+        time_first_depth = 5, 1..=20, step 1;
+        /// The plies beyond a mate's length after which a quicker one is not worth the time.
+        time_mate_slack = 12, 0..=60, step 2;
     }
 }

@@ -5,13 +5,6 @@ use engine_core::value::{self, Value};
 
 use crate::{Iteration, Params};
 
-/// Earlier depths are too noisy to say anything.
-const FIRST_TELLING_DEPTH: u32 = 5;
-/// How much of its excess the stability factor keeps with each depth that has the same best move.
-const STABILITY_DECAY: f64 = 0.75;
-/// The plies beyond a mate's length after which a quicker one is not worth the time.
-const MATE_SLACK: u32 = 12;
-
 /// Follows the iterations of one search.
 #[derive(Clone, Debug, Default)]
 pub struct TimeManager {
@@ -33,9 +26,11 @@ impl TimeManager {
             * self.trend(params, line.value)
             * node_share(params, iteration.best_move_node_share);
         let mate_plies = (value::MATE - line.value) as u32;
-        if line.value >= value::SLOWEST_MATE && iteration.depth >= mate_plies + MATE_SLACK {
+        if line.value >= value::SLOWEST_MATE
+            && iteration.depth >= mate_plies + params.time_mate_slack as u32
+        {
             0.0
-        } else if iteration.depth < FIRST_TELLING_DEPTH {
+        } else if iteration.depth < params.time_first_depth as u32 {
             1.0
         } else {
             scale
@@ -49,7 +44,8 @@ impl TimeManager {
             0
         };
         self.best = best;
-        let excess = percent(params.time_unstable) * STABILITY_DECAY.powi(self.stable_depths);
+        let excess = percent(params.time_unstable)
+            * percent(params.time_stability_decay).powi(self.stable_depths);
         percent(params.time_stable) + excess
     }
 
@@ -58,7 +54,8 @@ impl TimeManager {
         let value = f64::from(value);
         let usual = self.usual_value.unwrap_or(value);
         self.usual_value = Some(usual + (value - usual) / 3.0);
-        (1.0 + (usual - value) / f64::from(params.time_doubling_fall)).clamp(0.8, 1.6)
+        (1.0 + (usual - value) / f64::from(params.time_fall_scale))
+            .clamp(percent(params.time_rising), percent(params.time_falling))
     }
 }
 

@@ -35,7 +35,7 @@ pub struct RootJob<'a> {
     pub moves: &'a [Move],
     /// How many of the best moves get an exact score.
     pub multi_pv: usize,
-    /// 0 for the main thread. The others vary their windows.
+    /// 0 for the main thread.
     pub thread_index: usize,
     /// The last depth to search.
     pub max_depth: u32,

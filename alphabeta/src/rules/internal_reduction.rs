@@ -21,7 +21,8 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     pub fn alpha_raise_reduction(&self, node: &Node) -> i32 {
         i32::from(
-            (3..self.params.alpha_raise_depth).contains(&node.depth)
+            (self.params.alpha_raise_least_depth..self.params.alpha_raise_depth)
+                .contains(&node.depth)
                 && !value::is_decisive(node.alpha),
         )
     }

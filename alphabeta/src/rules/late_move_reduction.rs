@@ -64,7 +64,8 @@ impl<I: Isa> Search<'_, I> {
         let when = |condition: bool, amount: i32| i32::from(condition) * amount;
         let entry = &node.entry;
         let has_hash_move = node.hash_move != Move::NULL;
-        let children_cut = self.stack.before(node.ply + 1, 0).cutoffs > 2;
+        let children_cut =
+            self.stack.before(node.ply + 1, 0).cutoffs as i32 >= params.reduction_cutoff_count;
         let is_killer = candidate.played == self.stack.before(node.ply, 0).killer;
         let history_weight = if candidate.is_noisy {
             params.reduction_noisy_history
@@ -112,15 +113,15 @@ impl<I: Isa> Search<'_, I> {
         let reduced = (*depth - reduction)
             .min(*depth + i32::from(may_extend))
             .max(1);
-        self.stack.at(node.ply).reduction = (*depth - reduced).min(i8::MAX.into()) as i8;
+
         let mut value = self.scout(node, child, reduced, true);
-        self.stack.at(node.ply).reduction = 0;
+
         if value <= node.alpha || reduced >= *depth || self.is_aborted() {
             return value;
         }
 
         if node.ply > 0 {
-            *depth += i32::from(value > best_value + params.re_search_deeper + 2 * *depth)
+            *depth += i32::from(value > best_value + params.re_search_deeper)
                 - i32::from(value < best_value + params.re_search_shallower);
         }
         if *depth > reduced {

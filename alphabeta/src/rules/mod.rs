@@ -2,7 +2,7 @@
 
 mod exchange_pruning;
 mod futility;
-mod hindsight;
+
 mod history_pruning;
 mod internal_reduction;
 mod late_move_pruning;

@@ -22,7 +22,8 @@ impl<I: Isa> Search<'_, I> {
         {
             return None;
         }
-        let lead = ((node.estimate - node.beta) * params.null_lead_weight).min(4 * 1024);
+        let lead =
+            ((node.estimate - node.beta) * params.null_lead_weight).min(params.null_lead_limit);
         let reduction = params.null_reduction + node.depth * params.null_reduction_slope + lead;
         let depth = node.depth - reduction / 1024;
 
@@ -40,13 +41,13 @@ impl<I: Isa> Search<'_, I> {
         self.verify_null_move(node, depth).then_some(value)
     }
 
-    /// At a deep node, repeats the reduced search with real moves only for most of its plies.
+    /// At a deep node, repeats the reduced search with real moves only.
     #[inline(always)]
     fn verify_null_move(&mut self, node: &Node, depth: i32) -> bool {
         if node.depth < self.params.null_verification_depth || self.first_null_ply > 0 {
             return true;
         }
-        self.first_null_ply = node.ply + 1 + depth.max(0) as usize * 3 / 4;
+        self.first_null_ply = node.ply + 1 + depth.max(0) as usize;
         let request = Request::zero_window(node.ply, depth, node.beta, false);
         let value = self.search::<false>(node.position, request);
         self.first_null_ply = 0;

@@ -8,9 +8,6 @@ use crate::ordering::{Hints, Picker};
 use crate::search::{Node, Request, Search};
 use crate::table::Kind;
 
-/// The plies that the shallow search saves.
-const SAVING: i32 = 3;
-
 impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     pub fn probcut(&mut self, node: &Node, hints: &Hints) -> Option<Value> {
@@ -25,7 +22,7 @@ impl<I: Isa> Search<'_, I> {
             return None;
         }
         let least_gain = (bar - node.static_value) * 16 / params.material_scale;
-        let depth = (node.depth - 1 - SAVING).max(0);
+        let depth = (node.depth - 1 - params.probcut_saving).max(0);
         let mut picker = Picker::noisy_moves(if node.hash_move_is_noisy {
             node.hash_move
         } else {
@@ -68,7 +65,7 @@ impl<I: Isa> Search<'_, I> {
         let bar = node.beta + self.params.probcut_hash_margin;
         (!node.is_singular_search()
             && entry.kind.bounds_below()
-            && entry.depth >= (node.depth - SAVING).max(1)
+            && entry.depth >= (node.depth - self.params.probcut_saving).max(1)
             && entry.value >= bar
             && !value::is_decisive(entry.value)
             && !value::is_decisive(node.beta))

@@ -34,7 +34,7 @@ impl<I: Isa> Search<'_, I> {
         if node.depth < params.singular_depth + i32::from(node.was_pv) {
             return Singularity::Extend(self.shallow_singular_extension(node));
         }
-        if entry.depth < node.depth - 3 {
+        if entry.depth < node.depth - params.singular_entry_slack {
             return Singularity::Extend(0);
         }
 
@@ -42,7 +42,12 @@ impl<I: Isa> Search<'_, I> {
         let bar = (entry.value - slope * node.depth / 16).max(-value::MAX_EVALUATION);
         let request = Request {
             excluded: node.hash_move,
-            ..Request::zero_window(node.ply, (node.depth - 1) / 2, bar, node.is_cut)
+            ..Request::zero_window(
+                node.ply,
+                (node.depth - 1) * params.singular_search_share / 16,
+                bar,
+                node.is_cut,
+            )
         };
         let rival = self.search::<false>(node.position, request);
         self.stack.at(node.ply).was_pv = node.was_pv;

@@ -8,9 +8,6 @@ use crate::isa::Isa;
 use crate::search::{Node, Search};
 use crate::table::Kind;
 
-/// A table's verdict outlasts searches that are this much deeper than its node.
-const DEPTH_BONUS: i32 = 6;
-
 /// The range in which a node's value is known to lie.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
@@ -41,7 +38,7 @@ impl<I: Isa> Search<'_, I> {
             Outcome::Draw => (DRAW, Kind::Exact, true),
         };
         if settled {
-            let depth = (node.depth + DEPTH_BONUS).min(MAX_PLY as i32);
+            let depth = (node.depth + self.params.tablebase_depth_bonus).min(MAX_PLY as i32);
             self.store(node, depth, kind, value, Move::NULL);
             return Err(value);
         }

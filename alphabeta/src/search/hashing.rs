@@ -25,7 +25,6 @@ impl<I: Isa> Search<'_, I> {
             && !node.is_singular_search()
             && entry.depth >= node.depth + i32::from(fails_high)
             && entry.settles(node.beta)
-            && (node.is_cut == fails_high || node.depth >= self.params.hash_surprise_depth)
     }
 
     #[inline(always)]

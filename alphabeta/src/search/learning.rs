@@ -64,7 +64,9 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     fn learn_refutation(&mut self, node: &Node) {
         let previous = self.stack.before(node.ply, 1);
-        if previous.butterfly.is_some() && previous.move_count <= 2 {
+        if previous.butterfly.is_some()
+            && i32::from(previous.move_count) <= self.params.history_refuted_count
+        {
             let malus = self.malus(node.depth + 1) * self.params.history_refuted_share / 16;
             self.update_previous_continuations(node.ply, malus);
         }
@@ -80,7 +82,6 @@ impl<I: Isa> Search<'_, I> {
         };
         let margin = self.params.history_surprise_margin;
         let surprises = i32::from(node.is_cut || node.is_pv)
-            + i32::from(previous.move_count > 8)
             + i32::from(!node.in_check && best_value < node.static_value - margin)
             + i32::from(
                 previous

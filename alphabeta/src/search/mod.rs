@@ -80,7 +80,7 @@ impl<I: Isa> Search<'_, I> {
         } else {
             Histories::continuation_index(position, played)
         } as u16;
-        frame.reduction = 0;
+
         self.corrections
             .prefetch(child, &self.stack.continuations(ply + 1));
         self.keys.push(child);

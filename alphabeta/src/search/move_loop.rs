@@ -194,7 +194,8 @@ impl<I: Isa> Search<'_, I> {
             Kind::Lower
         } else if best == Move::NULL {
             // The opponent's move held, so this position may yet join the principal variation.
-            node.was_pv |= node.depth > 3 && self.stack.before(node.ply, 1).was_pv;
+            node.was_pv |= node.depth >= self.params.pv_inheritance_depth
+                && self.stack.before(node.ply, 1).was_pv;
             Kind::Upper
         } else {
             Kind::Exact

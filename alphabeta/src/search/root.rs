@@ -27,7 +27,7 @@ struct Root<'p> {
     /// Best first.
     moves: Vec<RootMove>,
     line_count: usize,
-    thread_index: usize,
+
     /// The first move of the last report, and whether its value was only a bound.
     reported: Option<(Move, bool)>,
 }
@@ -40,11 +40,14 @@ impl<I: Isa> Search<'_, I> {
             position,
             line_count: job.multi_pv.max(1).min(moves.len()),
             moves,
-            thread_index: job.thread_index,
+
             reported: None,
         };
         let hunts = root.line_count == 1 && job.thread_index == 0;
-        let mut hunt = job.mate.filter(|_| hunts).map(MateHunt::new);
+        let mut hunt = job
+            .mate
+            .filter(|_| hunts)
+            .map(|moves| MateHunt::new(moves, job.game));
         for depth in 1..=job.max_depth.clamp(1, MAX_DEPTH) {
             self.root_depth = depth as i32;
             self.selective_depth = 0;
@@ -118,8 +121,7 @@ impl<I: Isa> Search<'_, I> {
     fn aspirate(&mut self, root: &mut Root, line: usize) {
         let params = self.params;
         let (mut alpha, mut beta) = (-INFINITE, INFINITE);
-        // Threads that differ in their windows drift apart, and so fill the table for each other.
-        let mut width = params.aspiration_width + (root.thread_index % 8) as Value;
+        let mut width = params.aspiration_width;
         if let Some(centre) = root.moves[line].average.filter(|_| self.root_depth > 2) {
             width += centre * centre / params.aspiration_divisor;
             alpha = (centre - width).max(-INFINITE);

@@ -23,8 +23,7 @@ pub(crate) struct Frame {
     pub butterfly: Option<u16>,
     /// How many moves this node has reached, counting that one.
     pub move_count: u8,
-    /// The plies by which that move's search is reduced.
-    pub reduction: i8,
+
     pub was_pv: bool,
     pub killer: Move,
     /// Cutoffs at this ply under the current grandparent.
@@ -38,7 +37,7 @@ impl Frame {
         row: NO_MOVE as u16,
         butterfly: None,
         move_count: 0,
-        reduction: 0,
+
         was_pv: false,
         killer: Move::NULL,
         cutoffs: 0,
