@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// A level of vector support. Each includes all those before it.
+/// A level of vector support. Each includes those before it, except that AVX-512 need not
+/// come with AVX2's VNNI.
 ///
 /// Anyone can name a level, so code must check [`InstructionSet::is_available`] before it calls a
 /// kernel compiled for one.
@@ -12,7 +13,9 @@ pub enum InstructionSet {
     Scalar,
     /// `avx2`, `fma`, `bmi1`, `bmi2` and `popcnt`.
     Avx2,
-    /// Also `avx512f`, `avx512bw`, `avx512dq` and `avx512vl`.
+    /// Also `avxvnni`.
+    Avx2Vnni,
+    /// AVX2 with `avx512f`, `avx512bw`, `avx512dq` and `avx512vl`.
     Avx512,
     /// Also `avx512vnni`.
     Avx512Vnni,
@@ -24,11 +27,26 @@ impl InstructionSet {
         Self::available().last().unwrap_or(Self::Scalar)
     }
 
+    /// The level without VNNI, which only integer kernels use.
+    pub fn for_floats(self) -> Self {
+        match self {
+            Self::Avx2Vnni => Self::Avx2,
+            Self::Avx512Vnni => Self::Avx512,
+            other => other,
+        }
+    }
+
     /// Every level that this processor has, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::Scalar, Self::Avx2, Self::Avx512, Self::Avx512Vnni]
-            .into_iter()
-            .filter(|level| level.is_available())
+        [
+            Self::Scalar,
+            Self::Avx2,
+            Self::Avx2Vnni,
+            Self::Avx512,
+            Self::Avx512Vnni,
+        ]
+        .into_iter()
+        .filter(|level| level.is_available())
     }
 
     /// Whether this processor has the level.
@@ -40,6 +58,7 @@ impl InstructionSet {
         match self {
             Self::Scalar => true,
             Self::Avx2 => has!("avx2", "fma", "bmi1", "bmi2", "popcnt"),
+            Self::Avx2Vnni => Self::Avx2.is_available() && has!("avxvnni"),
             Self::Avx512 => {
                 Self::Avx2.is_available() && has!("avx512f", "avx512bw", "avx512dq", "avx512vl")
             }
@@ -59,6 +78,7 @@ impl fmt::Display for InstructionSet {
         f.pad(match self {
             Self::Scalar => "portable",
             Self::Avx2 => "AVX2",
+            Self::Avx2Vnni => "AVX2 VNNI",
             Self::Avx512 => "AVX-512",
             Self::Avx512Vnni => "AVX-512 VNNI",
         })

@@ -51,7 +51,7 @@ impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             // The float kernels have no use for anything beyond AVX-512.
-            Self::Tuned(set) => write!(f, "the CPU ({})", set.min(InstructionSet::Avx512)),
+            Self::Tuned(set) => write!(f, "the CPU ({})", set.for_floats()),
             Self::Graph(Precision::Full) => f.write_str("the CPU (plain graph)"),
             Self::Graph(Precision::Half) => f.write_str("the CPU (plain graph, half precision)"),
             Self::Cuda(number) => write!(f, "CUDA device {number} (half precision)"),

@@ -69,7 +69,9 @@ impl<A: Architecture> AnyArchitecture for A {
     fn evaluator(self: Arc<Self>, instructions: InstructionSet) -> Box<dyn NnueEvaluator> {
         let chosen = match instructions {
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => simd::Avx2::new().map(|simd| boxed(&self, simd)),
+            InstructionSet::Avx2 => simd::Avx2::<false>::new().map(|simd| boxed(&self, simd)),
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2Vnni => simd::Avx2::<true>::new().map(|simd| boxed(&self, simd)),
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => simd::Avx512::<false>::new().map(|simd| boxed(&self, simd)),
             #[cfg(target_arch = "x86_64")]

@@ -42,7 +42,7 @@ pub fn prepare(
     match set {
         InstructionSet::Scalar => return Ok(Arc::new(Plan::new(Portable, program, layers)?)),
         #[cfg(target_arch = "x86_64")]
-        InstructionSet::Avx2 if let Some(simd) = Avx2::detect() => {
+        InstructionSet::Avx2 | InstructionSet::Avx2Vnni if let Some(simd) = Avx2::detect() => {
             return Ok(Arc::new(Plan::new(simd, program, layers)?));
         }
         #[cfg(target_arch = "x86_64")]

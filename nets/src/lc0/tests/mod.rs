@@ -44,7 +44,7 @@ fn games() -> Vec<Game> {
 /// The tuned kernels for every instruction set that has its own.
 fn tuned_backends() -> impl Iterator<Item = Backend> {
     InstructionSet::available()
-        .filter(|&set| set <= InstructionSet::Avx512)
+        .filter(|&set| set == set.for_floats())
         .map(Backend::Tuned)
 }
 

@@ -1,4 +1,4 @@
-//! The operations in AVX2. A line is two registers.
+//! The operations in AVX2, with or without VNNI. A line is two registers.
 
 use std::arch::x86_64::*;
 
@@ -19,16 +19,26 @@ static SET_BITS: [u64; 256] = {
 };
 
 #[derive(Clone, Copy)]
-pub struct Avx2(());
+pub struct Avx2<const VNNI: bool>(());
 
-impl Avx2 {
+impl<const VNNI: bool> Avx2<VNNI> {
     pub fn new() -> Option<Self> {
-        InstructionSet::Avx2.is_available().then_some(Self(()))
+        let level = if VNNI {
+            InstructionSet::Avx2Vnni
+        } else {
+            InstructionSet::Avx2
+        };
+        level.is_available().then_some(Self(()))
     }
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+#[target_feature(enable = "avx2,avxvnni,bmi1,bmi2,popcnt")]
+fn with_vnni<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
@@ -45,7 +55,7 @@ macro_rules! lanewise {
 
 // SAFETY: `find_nonzero_quads` counts one index for each set bit of a mask over the eight quads
 // that it has just read.
-unsafe impl Simd for Avx2 {
+unsafe impl<const VNNI: bool> Simd for Avx2<VNNI> {
     type Vector = [__m256i; 2];
 
     lanewise!(
@@ -57,7 +67,13 @@ unsafe impl Simd for Avx2 {
     #[inline(always)]
     fn enable<R>(self, work: impl FnOnce() -> R) -> R {
         // SAFETY: `self` proves that the processor has the instructions.
-        unsafe { with_avx2(work) }
+        unsafe {
+            if VNNI {
+                with_vnni(work)
+            } else {
+                with_avx2(work)
+            }
+        }
     }
 
     #[inline(always)]
@@ -113,6 +129,13 @@ unsafe impl Simd for Avx2 {
         // SAFETY: `self` proves that the processor has the instructions.
         unsafe {
             let mut products = self.load(weights);
+            if VNNI {
+                let quads = _mm256_set1_epi32(quad.cast_signed());
+                return [
+                    _mm256_dpbusd_avx_epi32(sums[0], quads, products[0]),
+                    _mm256_dpbusd_avx_epi32(sums[1], quads, products[1]),
+                ];
+            }
             for half in &mut products {
                 let pairs = _mm256_maddubs_epi16(_mm256_set1_epi32(quad.cast_signed()), *half);
                 *half = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
