@@ -32,7 +32,7 @@ pub struct Outcome {
     pub alphabeta_move: Option<Move>,
     /// The tree's favourite, with vetoes and the guard left aside.
     pub tree_move: Option<Move>,
-    /// Whether a veto or the guard refused the tree's favourite.
+    /// Whether a veto or the guard refused the tree's favourite, or under `VetoShadow` would have.
     pub veto_changed_move: bool,
     /// The tree's view of each root move: the chosen one first, vetoed ones after open ones.
     /// Empty in `alphabeta` mode.

@@ -113,14 +113,22 @@ impl Search {
         {
             root_moves.retain(|legal| limits.search_moves.contains(legal));
         }
-        // A tree cannot tell one won position from another, so it is left only the fastest wins.
+        // The tables know the way to the next capture or pawn move, which may not be the way to the mate.
+        tablebases.take_if(|_| limits.mate.is_some());
+        // A tree alone cannot tell one won position from another, so it is left only the fastest wins.
+        let fastest = !config.uses_alphabeta();
         let ranking = tablebases
             .as_ref()
-            .and_then(|tables| tables.rank_root(&game, &root_moves, config.uses_tree()));
-        let root_outcome = ranking.map(|ranking| {
+            .and_then(|tables| tables.rank_root(&game, &root_moves, fastest));
+        let root_outcome = ranking.and_then(|ranking| {
             root_moves = ranking.moves;
             tablebases.take_if(|_| ranking.by_distance);
-            ranking.outcome
+            // With no distances, the fifty-move counter may yet spoil a win.
+            let counter_is_known = ranking.by_distance
+                || game.position().halfmoves() == 0
+                || !config.probe_fifty_moves;
+            (counter_is_known || ranking.outcome == tablebase::Outcome::Draw)
+                .then_some(ranking.outcome)
         });
 
         if config.uses_tree() {

@@ -150,8 +150,9 @@ impl Search {
             .map(|edge| root_move(tree, edge, driver.bars().map(AsRef::as_ref)))
             .collect();
         outcome.tree_move = favourite.map(|edge| edge.played);
-        outcome.veto_changed_move = outcome.tree_move != outcome.best_move
-            && favourite.is_some_and(|edge| driver.refuses(&edge));
+        let is_overruled = self.config.shadow || outcome.tree_move != outcome.best_move;
+        outcome.veto_changed_move =
+            is_overruled && favourite.is_some_and(|edge| driver.refuses(&edge));
         outcome.selective_depth = self.counters.longest_playout.load(Relaxed).max(1) as u32;
         outcome.statistics = driver.statistics();
         Some(outcome)

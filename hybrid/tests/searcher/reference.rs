@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use hybrid::{Ending, Limits, Preset, SearchMode};
+use engine_core::tablebase::{Outcome, ProbeOptions, Tablebases};
+use hybrid::{Ending, Game, Limits, Preset, Score, SearchMode};
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
 
 use crate::scripted::*;
 
@@ -35,26 +38,97 @@ fn the_stafford_trap_is_sprung_on_real_nets() {
     }
 }
 
+/// Two kings and two other men on random squares, if that is a legal position.
+fn random_four_men(random: &mut impl Rng) -> Option<Game> {
+    let mut board = [b'1'; 64];
+    let [third, fourth] = [(); 2].map(|()| *b"QRBNPqrbnp".choose(random).unwrap());
+    for (square, man) in rand::seq::index::sample(random, 64, 4)
+        .into_iter()
+        .zip([b'K', b'k', third, fourth])
+    {
+        board[square] = man;
+    }
+    let ranks: Vec<_> = board.chunks(8).map(String::from_utf8_lossy).collect();
+    Game::from_fen(&format!(
+        "{} {} - - 0 1",
+        ranks.join("/"),
+        ["w", "b"].choose(random).unwrap()
+    ))
+    .ok()
+}
+
 #[test]
 #[ignore = "reads TRIBUNE_DATA"]
-fn with_tables_each_mode_wins_queen_against_rook() {
+fn with_tables_each_mode_wins_random_won_endings_against_perfect_defence() {
+    let path = data("syzygy").display().to_string();
+    let (tables, _) = Tablebases::open(&path, ProbeOptions::default());
+    let mut random = ChaCha8Rng::seed_from_u64(4);
+    let positions = std::iter::repeat_with(|| random_four_men(&mut random)).flatten();
+    let won: Vec<Game> = positions
+        .filter(|game| tables.probe(game.position()) == Some(Outcome::Win))
+        .take(100)
+        .collect();
+
     for mode in MODES {
-        let mut searcher = small(mode)
-            .option("SyzygyPath", data("syzygy").display())
-            .build()
-            .unwrap();
-        assert_eq!(searcher.take_notes(), ["found 70 tablebase files"]);
-        let mut game = game("8/8/3r4/3k4/8/8/8/K3Q3 w - - 0 1", "");
-        while game.ending().is_none() {
-            game.play(
-                searcher
-                    .search(&game, Limits::work(5000))
-                    .unwrap()
-                    .best_move
-                    .unwrap(),
-            )
-            .unwrap();
+        let mut searcher = small(mode).option("SyzygyPath", &path).build().unwrap();
+        for start in &won {
+            let (mut game, winner) = (start.clone(), start.position().turn());
+            while game.ending().is_none() {
+                let played = if game.position().turn() == winner {
+                    searcher
+                        .search(&game, Limits::work(3000))
+                        .unwrap()
+                        .best_move
+                        .unwrap()
+                } else {
+                    tables
+                        .rank_root(&game, &game.position().move_list(), true)
+                        .unwrap()
+                        .moves[0]
+                };
+                game.play(played).unwrap();
+            }
+            let result = (game.ending(), game.position().turn());
+            assert_eq!(
+                result,
+                (Some(Ending::Checkmate), !winner),
+                "{mode} from {:?}",
+                start.position()
+            );
         }
-        assert_eq!(game.ending(), Some(Ending::Checkmate), "{mode}");
     }
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
+fn tables_do_not_hide_the_shortest_mate() {
+    let mut searcher = small(SearchMode::Hybrid)
+        .option("SyzygyPath", data("syzygy").display())
+        .build()
+        .unwrap();
+    assert_eq!(searcher.take_notes(), ["found 70 tablebase files"]);
+    let mut limits = Limits::infinite();
+    limits.mate = Some(2);
+    let outcome = searcher
+        .search(&game("7k/8/5K2/8/8/8/1P6/R7 w - - 80 90", ""), limits)
+        .unwrap();
+    assert_eq!(outcome.score, Score::Mate(2));
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
+fn with_no_distance_table_a_win_that_the_counter_spoils_is_not_claimed() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(data("syzygy/KRvK.rtbw"), folder.path().join("KRvK.rtbw")).unwrap();
+    let mut searcher = small(SearchMode::Hybrid)
+        .option("SyzygyPath", folder.path().display())
+        .build()
+        .unwrap();
+    let outcome = searcher
+        .search(
+            &game("8/8/8/4k3/8/8/8/KR6 w - - 98 100", ""),
+            Limits::depth(8),
+        )
+        .unwrap();
+    assert_eq!(outcome.score, Score::Centipawns(0));
 }

@@ -49,6 +49,7 @@ fn a_shadow_veto_is_recorded_and_has_no_effect() {
             .option("VetoShadow", true);
         let outcome = search(builder, &game, 500);
         assert!(is_vetoed(&outcome, blunder) && root_move(&outcome, blunder).visits > 300);
+        assert!(outcome.veto_changed_move);
         assert_eq!(outcome.best_move, Some(blunder));
     }
 }
