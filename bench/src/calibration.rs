@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use engine_core::Game;
 
 use crate::engine::{Engine, Player, Stable};
@@ -16,14 +16,12 @@ const MIN_WORK: u64 = 5_000;
 /// Keeps the measurement to seconds.
 const MAX_WORK: u64 = 50_000;
 const PATIENCE: Duration = Duration::from_secs(600);
-/// The settings that the rate depends on.
-const COSTLY_SETTINGS: [&str; 4] = ["WeightsFile", "EvalFile", "Device", "MinibatchSize"];
 const OPENINGS: [&str; 4] = ["d2d4 d7d5", "e2e4 c7c5", "c2c4 g8f6", "e2e4 e7e5"];
 const MAX_PLIES: usize = 140;
 const ALPHABETA: usize = 0;
 const TREE: usize = 1;
 
-/// Fills in the playout cost of each built-in player that needs one and has none.
+/// Fills in the playout cost of each player that needs one and has none.
 pub fn calibrate(players: &mut [Player], limit: Limit) -> Result<()> {
     let Limit::Work(work) = limit else {
         return Ok(());
@@ -31,11 +29,17 @@ pub fn calibrate(players: &mut [Player], limit: Limit) -> Result<()> {
     let mut measured = HashMap::new();
     for player in players
         .iter_mut()
-        .filter(|player| player.is_built_in() && player.playout_cost.is_none())
+        .filter(|player| player.playout_cost.is_none())
     {
-        let key = COSTLY_SETTINGS.map(|name| player.settings.get(name).cloned());
+        let key = player.cost_factors();
         if !measured.contains_key(&key) {
-            let [nodes, playouts] = speeds(player, work.clamp(MIN_WORK, MAX_WORK))?;
+            let [nodes, playouts] =
+                speeds(player, work.clamp(MIN_WORK, MAX_WORK)).with_context(|| {
+                    format!(
+                        "cannot measure the playout cost of {}: give --playout-cost",
+                        player.name
+                    )
+                })?;
             let cost = ((nodes / playouts).round() as u32).max(1);
             eprintln!(
                 "Measured {nodes:.0} nodes and {playouts:.0} playouts a CPU second: --playout-cost {cost}"
@@ -82,15 +86,21 @@ fn speeds(player: &Player, work: u64) -> Result<[f64; 2]> {
         for seat in [ALPHABETA, TREE] {
             seconds[seat] += cpu_seconds(stable.engine(seat)?)?;
         }
-        if seconds.iter().sum::<f64>() >= CPU_SECONDS {
+        let spent: f64 = seconds.iter().sum();
+        if spent <= 0.0 || spent >= CPU_SECONDS {
             break;
         }
     }
-    Ok([ALPHABETA, TREE].map(|seat| counts[seat] / seconds[seat]))
+    let speeds = [ALPHABETA, TREE].map(|seat| counts[seat] / seconds[seat]);
+    ensure!(
+        speeds.iter().all(|speed| speed.is_normal()),
+        "its process shows no nodes or no CPU time"
+    );
+    Ok(speeds)
 }
 
 fn cpu_seconds(engine: &mut Engine) -> Result<f64> {
     engine
         .cpu_seconds()
-        .context("this system does not report CPU time: give --playout-cost")
+        .context("this system does not report CPU time")
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use hybrid::{OptionKind, Settings, Tunable};
@@ -13,6 +14,16 @@ use crate::files;
 
 pub const PLAYOUT_COST: &str = "playout_cost";
 const NET_OPTIONS: [&str; 2] = ["WeightsFile", "EvalFile"];
+/// The settings that the cost of a playout depends on.
+const COSTLY_SETTINGS: [&str; 4] = ["WeightsFile", "EvalFile", "Device", "MinibatchSize"];
+
+/// A file's size and time of change, if it exists.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()))
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Player {
@@ -32,6 +43,9 @@ pub struct Player {
     /// What is sent with `setoption`. Only a run needs it, and its effect shows in `settings`.
     #[serde(skip)]
     pub options: Vec<(String, String)>,
+    /// Each hashed file as it was when it was hashed.
+    #[serde(skip)]
+    stamps: Vec<(PathBuf, Stamp)>,
 }
 
 /// This very binary, even if a build has since replaced its file.
@@ -68,6 +82,7 @@ impl Player {
             hashes: BTreeMap::new(),
             playout_cost: None,
             options: Vec::new(),
+            stamps: Vec::new(),
         };
         let mut offered = offered.to_vec();
         offered.retain(|(name, _)| spec.option(name).is_none());
@@ -84,6 +99,18 @@ impl Player {
 
     pub fn is_built_in(&self) -> bool {
         self.command.is_empty()
+    }
+
+    pub fn is_tribune(&self) -> bool {
+        self.id.starts_with("Tribune")
+    }
+
+    /// Players that agree in this pay the same for a playout. The binary holds the default nets.
+    pub fn cost_factors(&self) -> (Option<String>, [Option<String>; 4]) {
+        (
+            self.hashes.get("binary").cloned(),
+            COSTLY_SETTINGS.map(|name| self.settings.get(name).cloned()),
+        )
     }
 
     pub fn threads(&self) -> usize {
@@ -137,6 +164,8 @@ impl Player {
         self.options
             .retain(|(name, _)| !name.eq_ignore_ascii_case(PLAYOUT_COST));
         self.hashes.insert("binary".to_owned(), own_hash()?);
+        let binary = own_binary()?;
+        self.stamps.push((binary.clone(), stamp(&binary)));
         for net in NET_OPTIONS
             .into_iter()
             .filter(|&net| self.settings.get(net).is_none_or(String::is_empty))
@@ -150,10 +179,13 @@ impl Player {
     fn check_program(&mut self, spec: &Spec, offered: Vec<(&str, String)>) -> Result<()> {
         let binary = which::which(&self.command[0])
             .with_context(|| format!("cannot find the program {}", self.command[0]))?;
-        self.hashes
-            .insert("binary".to_owned(), files::sha256(files::open(&binary)?)?);
+        self.hash_file("binary".to_owned(), &binary)?;
         let engine =
             Engine::start(self.launcher()?).context("it does not answer as a UCI engine")?;
+        self.id.clone_from(&engine.id);
+        // Tribune takes the playout cost whether or not it declares it.
+        let is_tribune = self.is_tribune();
+        let is_cost = |name: &str| is_tribune && name.eq_ignore_ascii_case(PLAYOUT_COST);
         let find = |name: &str| {
             engine
                 .declared
@@ -162,13 +194,20 @@ impl Player {
         };
         let offered = offered
             .iter()
-            .filter(|(name, _)| find(name).is_some())
+            .filter(|(name, _)| is_cost(name) || find(name).is_some())
             .map(|(name, value)| (*name, value));
         for (name, value) in offered.chain(
             spec.options
                 .iter()
                 .map(|(name, value)| (name.as_str(), value)),
         ) {
+            if is_cost(name) {
+                let cost = value
+                    .parse()
+                    .with_context(|| format!("{name} cannot be {value}"))?;
+                self.playout_cost = Some(cost).filter(|&cost| cost > 0);
+                continue;
+            }
             let option = find(name).with_context(|| format!("it has no option {name}"))?;
             let value = option
                 .accept(value)
@@ -180,35 +219,50 @@ impl Player {
             .iter()
             .filter_map(|option| Some((option.name.clone(), option.default_value()?.to_owned())));
         self.settings = defaults
-            .filter(|(name, _)| name != CHESS960)
+            .filter(|(name, _)| name != CHESS960 && !is_cost(name))
             .chain(self.options.clone())
             .collect();
-        self.id.clone_from(&engine.id);
         Ok(())
     }
 
     fn hash_files(&mut self) -> Result<()> {
-        let arguments = self
-            .command
+        let (settings, command) = (self.settings.clone(), self.command.clone());
+        let options = settings
             .iter()
-            .skip(1)
-            .map(|argument| (argument, argument.rsplit('=').next().unwrap_or_default()));
-        for (name, path) in self
-            .settings
-            .iter()
-            .map(|(name, value)| (name, value.as_str()))
-            .chain(arguments)
-        {
+            .map(|(name, value)| (name, name.as_str(), value.as_str()));
+        let arguments = command.windows(2).map(|pair| {
+            let (before, argument) = (pair[0].as_str(), &pair[1]);
+            let is_flag = before.starts_with('-') && !before.contains('=');
+            let (flag, path) = argument
+                .rsplit_once('=')
+                .unwrap_or((if is_flag { before } else { "" }, argument));
+            (argument, flag, path)
+        });
+        for (key, name, path) in options.chain(arguments) {
             // A log changes as the engine runs.
             if Path::new(path).is_file() && !name.to_lowercase().contains("log") {
-                self.hashes
-                    .insert(name.clone(), files::sha256(files::open(Path::new(path))?)?);
+                self.hash_file(key.clone(), Path::new(path))?;
             }
         }
         Ok(())
     }
 
+    fn hash_file(&mut self, key: String, path: &Path) -> Result<()> {
+        self.stamps.push((path.to_owned(), stamp(path)));
+        self.hashes.insert(key, files::sha256(files::open(path)?)?);
+        Ok(())
+    }
+
+    /// Fails if a file has changed, since the engine would then play under a false hash.
     pub(super) fn launcher(&self) -> Result<Command> {
+        for (path, hashed) in &self.stamps {
+            ensure!(
+                stamp(path) == *hashed,
+                "{}, which {} uses, has changed during the run: put it back to resume",
+                path.display(),
+                self.name
+            );
+        }
         let (program, arguments) = match self.command.split_first() {
             Some((program, arguments)) => (PathBuf::from(program), arguments.to_vec()),
             None => (own_binary()?, vec!["serve".to_owned()]),

@@ -27,7 +27,7 @@ pub struct ResourceArgs {
     /// Allow more busy threads than cores
     #[arg(long)]
     oversubscribe: bool,
-    /// Allow players to differ in Threads or Hash
+    /// Allow players to differ in Threads, Hash or playout cost
     #[arg(long)]
     allow_unequal: bool,
     /// Nodes that a playout is charged under --work [default: measured]
@@ -55,7 +55,7 @@ impl ResourceArgs {
             }
             let mut player = Player::new(&spec, &self.offered())?;
             ensure!(
-                !matches!(limit, Limit::Work(_)) || player.id.starts_with("Tribune"),
+                !matches!(limit, Limit::Work(_)) || player.is_tribune(),
                 "only Tribune knows the work limit: give {} --tc, --movetime, --nodes or --depth",
                 player.name
             );
@@ -86,6 +86,9 @@ impl ResourceArgs {
                 amounts.join(", "),
                 name.to_lowercase()
             );
+        }
+        if matches!(limit, Limit::Work(_)) && !self.allow_unequal {
+            ensure_equal_costs(&players)?;
         }
         Ok(players)
     }
@@ -126,4 +129,19 @@ impl ResourceArgs {
             .take(concurrency)
             .collect())
     }
+}
+
+fn ensure_equal_costs(players: &[Player]) -> Result<()> {
+    for (seat, one) in players.iter().enumerate() {
+        for other in &players[seat + 1..] {
+            ensure!(
+                one.playout_cost == other.playout_cost
+                    || one.cost_factors() != other.cost_factors(),
+                "{} and {} have the same nets but differ in {PLAYOUT_COST}: use --playout-cost for all, or --allow-unequal",
+                one.name,
+                other.name
+            );
+        }
+    }
+    Ok(())
 }

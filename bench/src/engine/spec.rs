@@ -86,6 +86,22 @@ impl Spec {
         found.map(|(_, value)| value.as_str())
     }
 
+    /// Its program and options as items of a player, without the options named.
+    pub fn items_without(&self, names: &[&str]) -> Vec<String> {
+        let keys = std::iter::once("cmd").chain(std::iter::repeat("arg"));
+        let command = keys
+            .zip(&self.command)
+            .map(|(key, word)| format!("{key}={word}"));
+        let mut options: Vec<String> = self
+            .options
+            .iter()
+            .filter(|(key, _)| !names.iter().any(|name| key.eq_ignore_ascii_case(name)))
+            .map(|(key, value)| format!("{key}={value}"))
+            .collect();
+        options.sort();
+        command.chain(options).collect()
+    }
+
     /// The same player with one option changed.
     pub fn with(mut self, name: &str, value: &str) -> Self {
         self.options
@@ -95,12 +111,18 @@ impl Spec {
     }
 }
 
-/// A comma starts a new item only if a `=` follows, so that values may hold commas.
+/// The value of an option or an argument may hold commas, unless a `=` follows them.
 fn items(text: &str) -> Vec<String> {
+    let takes_commas = |item: &str| {
+        item.split_once('=')
+            .is_some_and(|(key, _)| !["name", "cmd", "odds"].contains(&key.trim()))
+    };
     let mut items: Vec<String> = Vec::new();
     for part in text.split(',') {
         match items.last_mut() {
-            Some(last) if !part.contains('=') => *last = format!("{last},{part}"),
+            Some(last) if !part.contains('=') && takes_commas(last) => {
+                *last = format!("{last},{part}")
+            }
             _ => items.push(part.trim().to_owned()),
         }
     }
@@ -121,6 +143,14 @@ mod tests {
         assert_eq!(spec.name, "lc0,Move Overhead=5,Path=a,b,odds=2");
         assert_eq!(spec.command, ["bin/lc0", "--x=1"]);
         assert_eq!((spec.option("path"), spec.odds), (Some("a,b"), Some(2.0)));
+    }
+
+    #[test]
+    fn a_name_or_a_program_swallows_nothing() {
+        let spec = Spec::parse("name=sf,stockfish", BareWord::Command).unwrap();
+        assert_eq!(spec.name, "sf");
+        assert_eq!(spec.command, ["stockfish"]);
+        assert!(Spec::parse("cmd=stockfish,Hash16", BareWord::Command).is_err());
     }
 
     #[test]

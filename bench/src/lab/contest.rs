@@ -135,15 +135,26 @@ pub fn play(
             pairs: 0,
         })
     });
-    let undecided = |_: &u64| {
-        test.as_ref()
-            .is_none_or(|test| !test.lock().catch_up(&session.ledger.lock()))
+    // A verdict stops only new pairs, so that no game is left without its twin.
+    let last_stored = session
+        .ledger
+        .lock()
+        .games
+        .iter()
+        .next_back()
+        .map(|record| record.index);
+    let goes_on = |&index: &u64| {
+        index % 2 == 1
+            || Some(index) <= last_stored
+            || test
+                .as_ref()
+                .is_none_or(|test| !test.lock().catch_up(&session.ledger.lock()))
     };
     let wanted =
         |&index: &u64| shard.holds(index) && session.ledger.lock().games.get(index).is_none();
     let played = pool::run(
         &mut stables,
-        (0..total).take_while(undecided).filter(wanted),
+        (0..total).take_while(goes_on).filter(wanted),
         |stable, index| {
             session.play(stable, index, &experiment.players)?;
             let Ledger {

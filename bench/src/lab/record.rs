@@ -110,14 +110,14 @@ impl Record {
             termination: conclusion.termination,
             moves: files::fingerprint(&(table.game.positions()[0].fen(), moves))?,
             cpu: cpu.to_owned(),
-            pgn: pgn(fixture, &table, &conclusion).to_string(),
+            pgn: pgn(fixture, &table, &conclusion, cpu).to_string(),
             usage: table.sides.map(|side| side.usage),
             reason: conclusion.reason,
         })
     }
 }
 
-fn pgn(fixture: Fixture, table: &Table, conclusion: &Conclusion) -> PgnGame {
+fn pgn(fixture: Fixture, table: &Table, conclusion: &Conclusion, cpu: &str) -> PgnGame {
     let game = &table.game;
     let book = std::iter::repeat_n("book".to_owned(), game.moves().len() - table.answers.len());
     let comments = book.chain(table.answers.iter().map(comment));
@@ -142,14 +142,19 @@ fn pgn(fixture: Fixture, table: &Table, conclusion: &Conclusion) -> PgnGame {
         None => main_line.comments.push(conclusion.reason.clone()),
     }
     PgnGame {
-        tags: tags(fixture, table, conclusion),
+        tags: tags(fixture, table, conclusion, cpu),
         start: Game::starting_at(game.positions()[0], game.variant()),
         main_line,
         result: Some(conclusion.result),
     }
 }
 
-fn tags(fixture: Fixture, table: &Table, conclusion: &Conclusion) -> Vec<(String, String)> {
+fn tags(
+    fixture: Fixture,
+    table: &Table,
+    conclusion: &Conclusion,
+    cpu: &str,
+) -> Vec<(String, String)> {
     let mut tags = Vec::new();
     let mut tag = |name: &str, value: &str| tags.push((name.to_owned(), value.to_owned()));
     let [white, black] = &table.sides;
@@ -186,7 +191,14 @@ fn tags(fixture: Fixture, table: &Table, conclusion: &Conclusion) -> Vec<(String
         }
         _ => tag("TimeControl", "-"),
     }
+    tag("CPU", cpu);
     for (colour, side) in [("White", white), ("Black", black)] {
+        for ((file, hash), number) in side.player.hashes.iter().zip(1..) {
+            tag(
+                &format!("{colour}Hash{number}"),
+                &format!("{:.MAX_TAG_LENGTH$}", format!("{hash} ({file})")),
+            );
+        }
         tag(&format!("{colour}Limit"), &side.limit.to_string());
         let mut parts = vec![String::new()];
         for setting in side.player.describe_settings().split_inclusive(", ") {

@@ -31,9 +31,11 @@ pub fn publish(folder: &Path, experiment: &Experiment, output: &OutputArgs) -> R
     let games = Games::read(folder)?;
     let summary = Summary::new(experiment, &games);
     let document = summary.document(games.iter().len());
-    output.present(&summary, &document)?;
-    games.write_pgn(folder)?;
-    document.save_html(&folder.join(PAGE_FILE))
+    // Neither failure may cost the other output.
+    let saved = games
+        .write_pgn(folder)
+        .and_then(|()| document.save_html(&folder.join(PAGE_FILE)));
+    output.present(&summary, &document).and(saved)
 }
 
 impl<'a> Summary<'a> {

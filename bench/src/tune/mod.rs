@@ -112,8 +112,14 @@ fn run_spsa(args: &Args, player: &Spec, limit: Limit) -> Result<()> {
     let players = resources.players(&specs, limit)?;
     let mut stables = resources.stables(&players)?;
     let pairs = u64::from(args.pairs);
+    let parameters = parameter::resolve(&args.spsa, player, &players[0])?;
+    let tuned: Vec<&str> = parameters
+        .iter()
+        .map(|parameter| parameter.name.as_str())
+        .collect();
     let spsa = Spsa {
-        parameters: parameter::resolve(&args.spsa, player, &players[0])?,
+        base: player.items_without(&tuned),
+        parameters,
         iterations: args
             .length
             .games

@@ -29,6 +29,9 @@ pub struct Spsa {
     pub pairs: u64,
     /// The final learning rate.
     pub rate: f64,
+    /// The rest of the player that is tuned.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub base: Vec<String>,
 }
 
 /// Where a run has got to.
@@ -36,7 +39,7 @@ pub struct Spsa {
 pub struct Tuned {
     iterations: u64,
     parameters: Vec<TunedParameter>,
-    /// The rounded values, written as a player.
+    /// The base player with the rounded values.
     player: String,
 }
 
@@ -154,7 +157,9 @@ impl Spsa {
         Tuned {
             iterations,
             parameters: parameters.collect(),
-            player: self.describe(&values),
+            player: [&self.base[..], &[self.describe(&values)]]
+                .concat()
+                .join(","),
         }
     }
 }
@@ -219,6 +224,7 @@ mod tests {
             iterations: 3000,
             pairs: 8,
             rate: 0.002,
+            base: Vec::new(),
         };
         let elo = |options: Vec<(String, String)>| {
             let [wide, narrow] = [0, 1].map(|index| options[index].1.parse::<f64>().unwrap());

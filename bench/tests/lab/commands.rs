@@ -43,6 +43,19 @@ fn the_three_modes_play_a_round_robin_and_report_their_vetoes() {
     assert!(games[0].tags.iter().any(
         |(name, value)| name.starts_with("BlackSettings") && value.contains("SearchMode=mcts")
     ));
+    let binary = report["experiment"]["players"][0]["hashes"]["binary"]
+        .as_str()
+        .unwrap();
+    assert!(
+        games[0]
+            .tags
+            .iter()
+            .any(|(name, value)| name.starts_with("WhiteHash") && value.starts_with(binary))
+    );
+    assert_eq!(games[0].tag("CPU"), report["cpus"][0].as_str());
+
+    std::fs::remove_file(lab.path("run/report.html")).unwrap();
+    lab.refuses("report run --html run/games.pgn/page.html", "page.html");
     assert!(lab.read("run/report.html").contains("What the vetoes did"));
 }
 
@@ -53,6 +66,8 @@ fn slips_and_unfair_matches_are_refused() {
         ("ab default VetoMargn=30", "unknown option VetoMargn"),
         ("ab default VetoSchedule=lazzy", "lazzy"),
         ("ab default mtcs", "mtcs"),
+        ("ab default name=tight,VetoMargin30", "VetoMargin30"),
+        ("ab playout_cost=5 playout_cost=9", "differ in playout_cost"),
         ("ab --each Hsah=1", "Hsah"),
         ("ab default WeightsFile=absent.pb", "absent.pb"),
         ("ab default", "two players"),
@@ -80,6 +95,20 @@ fn an_sprt_stops_early_and_stays_stopped() {
     assert_eq!(report["sprt"]["verdict"]["games"], report["games"]);
     assert_eq!(lab.json(command)["games"], report["games"]);
     assert!(lab.read("run/report.html").contains("Log-likelihood ratio"));
+
+    // A pair that was begun before the verdict is played out.
+    let (journal, games) = (
+        lab.read("run/games.jsonl"),
+        report["games"].as_u64().unwrap(),
+    );
+    let lone =
+        journal
+            .lines()
+            .next()
+            .unwrap()
+            .replacen("\"index\":0", &format!("\"index\":{games}"), 1);
+    lab.write("run/games.jsonl", &format!("{journal}{lone}\n"));
+    assert_eq!(lab.json(command)["games"], games + 2);
 }
 
 #[test]

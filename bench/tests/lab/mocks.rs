@@ -16,6 +16,7 @@ while read -r command rest; do
             crash) echo "out of cheese" >&2; exit 3 ;;
             hang) sleep 600 ;;
             babble) while :; do echo "info depth 1"; done ;;
+            replace) echo new >> "$2"; exit 3 ;;
             illegal) echo "bestmove a1a1" ;;
             king) echo "bestmove e1d2" ;;
             skilled) [ "$skill" -ge 5 ] && echo "bestmove h1g2" || echo "bestmove none" ;;
@@ -122,6 +123,37 @@ fn spsa_moves_towards_the_values_that_win() {
         report["tuned"]["parameters"][0]["value"].as_f64().unwrap() > 5.5,
         "{}",
         report["tuned"]
+    );
+    let tuned = report["tuned"]["player"].as_str().unwrap();
+    assert_eq!(
+        tuned.rsplit_once('=').unwrap().0,
+        "cmd=sh,arg=mock.sh,arg=skilled,Skill"
+    );
+}
+
+#[test]
+fn a_file_that_changes_during_a_match_stops_it() {
+    let lab = lab_with_mock();
+    lab.write("catalog.net", "old");
+    lab.refuses(
+        "match sh,arg=mock.sh,arg=replace,arg=catalog.net default --nodes 1 --book book.epd --games 4 --concurrency 1",
+        "catalog.net, which sh uses, has changed",
+    );
+}
+
+#[test]
+fn an_external_tribune_is_sent_the_playout_cost() {
+    let lab = lab_with_mock();
+    let mock = MOCK
+        .replace("uci) ", "uci) echo id name Tribune 0; ")
+        .replace("setoption) ", "setoption) echo $rest >> heard; ");
+    lab.write("mock.sh", &mock);
+    let report = lab.json("match sh,arg=mock.sh,arg=illegal default --work 100 --playout-cost 7 --book book.epd --games 2");
+    assert_eq!(report["experiment"]["players"][0]["playout_cost"], 7);
+    assert!(lab.read("heard").contains("name playout_cost value 7"));
+    lab.refuses(
+        "match sh,arg=mock.sh,arg=illegal default --work 100",
+        "give --playout-cost",
     );
 }
 
