@@ -6,6 +6,8 @@ use crate::Clock;
 
 /// Moves that the clock is planned over when no time control is in sight.
 const HORIZON: u32 = 50;
+/// Moves beyond the horizon for which overhead is kept back, where the increment does not cover it.
+const LATE_MOVES: f64 = 70.0;
 /// The planned time is split into this many parts on the first move, and fewer later on, because
 /// most games are decided well before the horizon.
 const OPENING_PARTS: f64 = 44.0;
@@ -37,7 +39,10 @@ impl Budget {
 
         // The floor keeps the reserve from swallowing a short clock whole.
         let income = clock.increment.as_secs_f64() * (moves - 1.0);
-        let planned = (remaining + income - overhead * (moves + 1.0)).max(remaining / 8.0);
+        let shortfall = (overhead - clock.increment.as_secs_f64()).max(0.0);
+        let late_moves = clock.moves_to_go.map_or(LATE_MOVES, |_| 0.0);
+        let reserve = overhead * (moves + 1.0) + shortfall * late_moves;
+        let planned = (remaining + income - reserve).max(remaining / 8.0);
         let target = if clock.moves_to_go.is_some() {
             planned / (0.8 * moves + 0.7)
         } else {
