@@ -9,17 +9,17 @@ mod error;
 mod file;
 mod graph;
 mod header;
-mod input;
+pub(crate) mod input;
 mod model;
 mod network;
-mod policy;
-mod proto;
+pub(crate) mod policy;
+pub(crate) mod proto;
 mod session;
 mod tensor;
 #[cfg(test)]
 mod tests;
 mod text;
-mod view;
+pub(crate) mod view;
 
 pub use error::NetError;
 pub use network::{Backend, Network, Precision};
