@@ -96,6 +96,9 @@ pub struct RootMove {
     pub wdl: Option<Wdl>,
     /// What its deepest check showed.
     pub verdict: Option<Verdict>,
+    /// If it is vetoed, the legal line after it that shows why. Empty otherwise, and where the move
+    /// itself ends the game.
+    pub refutation: Vec<Move>,
 }
 
 /// What alpha-beta's checks have shown of a move.

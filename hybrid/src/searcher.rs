@@ -18,15 +18,15 @@ use crate::{Builder, Error, Outcome, Settings, StopHandle};
 /// The search runs on the searcher's own threads while the caller's sleeps. Dropping the searcher
 /// joins them, except for one that is stuck inside an evaluator.
 pub struct Searcher {
-    settings: Settings,
-    supplied: Supplied,
-    evaluators: Evaluators,
-    memory: Arc<Memory>,
-    tablebases: Option<Tablebases>,
-    pool: Pool,
-    notes: Vec<String>,
+    pub(crate) settings: Settings,
+    pub(crate) supplied: Supplied,
+    pub(crate) evaluators: Evaluators,
+    pub(crate) memory: Arc<Memory>,
+    pub(crate) tablebases: Option<Tablebases>,
+    pub(crate) pool: Pool,
+    pub(crate) notes: Vec<String>,
     /// Whether there has been a search since the memory was last cleared.
-    has_searched: bool,
+    pub(crate) has_searched: bool,
 }
 
 impl Searcher {

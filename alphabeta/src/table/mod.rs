@@ -5,6 +5,7 @@
 
 mod buckets;
 mod entry;
+mod line;
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;

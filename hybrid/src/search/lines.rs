@@ -61,7 +61,7 @@ impl Search {
     }
 
     /// Match runners refuse a line that goes on after a draw could be claimed.
-    fn cut_at_game_end(&self, mut moves: Vec<Move>) -> Vec<Move> {
+    pub(super) fn cut_at_game_end(&self, mut moves: Vec<Move>) -> Vec<Move> {
         let mut game = self.game.clone();
         let playable = moves.iter().take_while(|&&played| {
             let is_first = game.moves().len() == self.game.moves().len();

@@ -3,8 +3,10 @@
 mod checks;
 mod choice;
 mod ending;
+mod guess;
 mod lines;
 mod report;
+mod root_moves;
 mod roots;
 mod supervisor;
 

@@ -4,15 +4,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use alphabeta::Iteration;
-use engine_core::value::{self, Value};
-use engine_core::{Game, Score, StaticEvaluator, Wdl};
-use mcts::{Bars, EdgeView, Tree};
-use nets::classical::Classical;
+use engine_core::value;
+use engine_core::{Game, Score, Wdl};
+use mcts::{EdgeView, Tree};
 
 use super::ending::tree_depth;
-use super::{Role, Search, choice};
+use super::root_moves::is_vetoed;
+use super::{Role, Search, choice, guess};
 use crate::veto::Driver;
-use crate::{Decider, Fault, Line, Outcome, RootMove, SearchMode, Statistics, Verdict};
+use crate::{Decider, Fault, Line, Outcome, SearchMode, Statistics};
 
 /// The outcome of checkmate or stalemate at the root.
 pub(crate) fn game_over(game: &Game) -> Outcome {
@@ -74,19 +74,8 @@ impl Search {
     /// For when every search has failed or stalled: the move that looks best one ply ahead.
     pub(super) fn fallback(&self) -> Outcome {
         self.report_fault(Fault::NoResult);
-        let position = self.game.position();
-        let mut evaluator = Classical;
-        let lines = self.root_moves.iter().map(|&played| {
-            let next = position.after(played);
-            (
-                position.exchange_at_least(played, 0),
-                -evaluator.score(&next).value(),
-                played,
-            )
-        });
-        let (_, value, played) = lines
-            .max_by_key(|&(is_safe, value, _)| (is_safe, value))
-            .expect("a root has moves");
+        let (played, value) =
+            guess::best_looking(self.game.position(), &self.root_moves).expect("a root has moves");
         self.with_counts(led_by(
             vec![self.valued_line(value, vec![played])],
             Decider::Fallback,
@@ -120,7 +109,7 @@ impl Search {
         let mut outcome = match root {
             Some(root) => {
                 let (edge, decider) = choice::choose(&self.config, driver, tree, root, favourite);
-                led_by(self.hybrid_lines(root, edge, bars), decider)
+                led_by(self.hybrid_lines(driver, tree, root, edge), decider)
             }
             // The hybrid plays no move that alpha-beta has not seen, unless alpha-beta has failed.
             None if self.config.uses_alphabeta() && self.fault.lock().is_none() => return None,
@@ -147,7 +136,7 @@ impl Search {
         edges.sort_by_key(|edge| Some(edge.played) != outcome.best_move);
         outcome.root_moves = edges
             .iter()
-            .map(|edge| root_move(tree, edge, driver.bars().map(AsRef::as_ref)))
+            .map(|edge| self.root_move(tree, edge, driver.bars().map(AsRef::as_ref), root))
             .collect();
         outcome.tree_move = favourite.map(|edge| edge.played);
         let is_overruled = self.config.shadow || outcome.tree_move != outcome.best_move;
@@ -162,10 +151,12 @@ impl Search {
     /// shows what its refutation is worth and not the average that the tree was left with.
     fn hybrid_lines(
         &self,
+        driver: &Driver,
+        tree: &Tree,
         root: &Iteration,
         chosen: Option<EdgeView<'_>>,
-        bars: Option<&Bars>,
     ) -> Vec<Line> {
+        let bars = driver.applied_bars().map(AsRef::as_ref);
         let mut lines = self.alphabeta_lines(root);
         let Some(edge) = chosen else { return lines };
         let searched = lines.iter().position(|line| line.moves[0] == edge.played);
@@ -176,7 +167,12 @@ impl Search {
                 let value = root.lines[0].value.min(edge.verdict.upper.into());
                 // A mate score needs a line that mates, which the tree does not have here.
                 let value = value.clamp(-value::MAX_EVALUATION, value::MAX_EVALUATION);
-                self.valued_line(value, edge.principal_variation(bars))
+                // Only under `VetoShadow` is a vetoed move chosen.
+                let moves = match driver.bars() {
+                    Some(bars) if is_vetoed(tree, &edge, bars) => self.refuted_line(&edge, None),
+                    _ => edge.principal_variation(bars),
+                };
+                self.valued_line(value, moves)
             }
         };
         lines.remove(searched.unwrap_or(lines.len() - 1));
@@ -208,28 +204,5 @@ impl Search {
         let fault = self.fault.lock().clone();
         outcome.degraded = is_stalled.then_some(Fault::EvaluatorStalled).or(fault);
         outcome
-    }
-}
-
-fn root_move(tree: &Tree, edge: &EdgeView<'_>, bars: Option<&Bars>) -> RootMove {
-    let stored = edge.verdict;
-    let score =
-        |bound: i16, absent: i16| (bound != absent).then(|| Score::from_value(Value::from(bound)));
-    let is_vetoed = |bars: &Bars| {
-        stored.fails(bars.after(&[]))
-            && !bars.protected_edges(tree.root(), &[]).contains(edge.index)
-    };
-    let verdict = (stored.depth > 0).then(|| Verdict {
-        depth: stored.depth.into(),
-        at_least: score(stored.lower, mcts::Verdict::NONE.lower),
-        at_most: score(stored.upper, mcts::Verdict::NONE.upper),
-        vetoed: bars.is_some_and(is_vetoed),
-    });
-    RootMove {
-        played: edge.played,
-        visits: edge.visits(),
-        prior: edge.prior,
-        wdl: edge.wdl(),
-        verdict,
     }
 }

@@ -162,13 +162,13 @@ fn evaluators() -> Vec<OptionSpec> {
         option(
             "WeightsFile",
             OptionKind::Path,
-            "The tree's policy/value net, in Lc0's format; empty for the built-in one",
+            "The tree's policy/value net, in Lc0's format or from `tribune-bench train`; empty for the embedded one",
             |config, value| config.weights_file = value.to_string(),
         ),
         option(
             "EvalFile",
             OptionKind::Path,
-            "Alpha-beta's NNUE, in Stockfish's format; empty for the built-in evaluation, `classical` for the hand-written one",
+            "Alpha-beta's NNUE, in Stockfish's format or from `tribune-bench train`; empty for the embedded one, `classical` for the hand-written evaluation",
             |config, value| config.eval_file = value.to_string(),
         ),
         option(
@@ -259,6 +259,10 @@ fn protocol() -> Vec<OptionSpec> {
         (
             "UCI_ShowWDL",
             "Adds the chances of a win, a draw and a loss to each line",
+        ),
+        (
+            "UCI_ShowRefutations",
+            "Prints the refutation of each vetoed root move",
         ),
         (
             "VerboseMoveStats",

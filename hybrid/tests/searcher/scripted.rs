@@ -7,13 +7,18 @@ use hybrid::{
     PolicyValueEvaluator, Position, Prediction, RootMove, SearchMode, Searcher, StaticEvaluator,
     Wdl,
 };
+use nets::classical::Classical;
 
 pub const MODES: [SearchMode; 3] = [SearchMode::Hybrid, SearchMode::Mcts, SearchMode::AlphaBeta];
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
-/// Reproducible, and quick to set up.
+/// Reproducible, quick to set up, and with opinions that no training changes.
 pub fn small(mode: SearchMode) -> Builder {
-    Searcher::builder().mode(mode).threads(1).hash_mib(4)
+    Searcher::builder()
+        .mode(mode)
+        .threads(1)
+        .hash_mib(4)
+        .static_evaluator(Arc::new(Classical))
 }
 
 pub fn game(fen: &str, moves: &str) -> Game {

@@ -42,6 +42,32 @@ fn a_blunder_that_the_policy_loves_is_vetoed_under_each_schedule() {
 }
 
 #[test]
+fn a_vetoed_move_and_no_other_has_a_legal_refutation() {
+    for (game, blunder) in both_colours(POISONED_PAWN.0, POISONED_PAWN.1) {
+        let builder = small(SearchMode::Hybrid)
+            .preset(Preset::Published)
+            .policy_evaluator(favouring(blunder));
+        let outcome = search(builder, &game, 500);
+        assert_eq!(
+            root_move(&outcome, blunder).refutation[0].to(),
+            blunder.to()
+        );
+        for entry in &outcome.root_moves {
+            assert_eq!(
+                entry.refutation.is_empty(),
+                !is_vetoed(&outcome, entry.played)
+            );
+            let mut game = game.clone();
+            game.play(entry.played).unwrap();
+            entry
+                .refutation
+                .iter()
+                .for_each(|&played| game.play(played).unwrap());
+        }
+    }
+}
+
+#[test]
 fn a_shadow_veto_is_recorded_and_has_no_effect() {
     for (game, blunder) in both_colours(POISONED_PAWN.0, POISONED_PAWN.1) {
         let builder = small(SearchMode::Hybrid)
@@ -50,6 +76,7 @@ fn a_shadow_veto_is_recorded_and_has_no_effect() {
         let outcome = search(builder, &game, 500);
         assert!(is_vetoed(&outcome, blunder) && root_move(&outcome, blunder).visits > 300);
         assert!(outcome.veto_changed_move);
+        assert_eq!(outcome.pv[1..], root_move(&outcome, blunder).refutation);
         assert_eq!(outcome.best_move, Some(blunder));
     }
 }

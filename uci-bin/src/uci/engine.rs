@@ -178,6 +178,7 @@ impl Engine {
             mode,
             variant,
             show_wdl: self.is_on("UCI_ShowWDL"),
+            show_refutations: self.is_on("UCI_ShowRefutations"),
             show_move_stats: self.is_on("VerboseMoveStats"),
         };
 

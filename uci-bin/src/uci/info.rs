@@ -12,6 +12,7 @@ pub struct Printer {
     pub mode: SearchMode,
     pub variant: Variant,
     pub show_wdl: bool,
+    pub show_refutations: bool,
     pub show_move_stats: bool,
 }
 
@@ -23,6 +24,14 @@ impl Printer {
         } else {
             Vec::new()
         };
+        if self.show_refutations {
+            text.extend(
+                outcome
+                    .root_moves
+                    .iter()
+                    .filter_map(|entry| self.refutation(entry)),
+            );
+        }
         let counts = format!(
             "nodes {} nps {} hashfull {} tbhits {} time {}",
             outcome.nodes,
@@ -36,9 +45,9 @@ impl Printer {
             text.push(if line.moves.is_empty() {
                 format!("info depth 0 {score}")
             } else {
-                let moves: Vec<String> = line.moves.iter().map(|&played| self.written(played)).collect();
+                let moves = self.written_line(&line.moves);
                 let (depth, selective_depth) = (outcome.depth, outcome.selective_depth);
-                format!("info depth {depth} seldepth {selective_depth} multipv {rank} {score} {counts} pv {}", moves.join(" "))
+                format!("info depth {depth} seldepth {selective_depth} multipv {rank} {score} {counts} pv {moves}")
             });
         }
         output::line(&text.join("\n"));
@@ -66,6 +75,20 @@ impl Printer {
 
     fn written(&self, played: Move) -> String {
         played.to_uci(self.variant)
+    }
+
+    fn written_line(&self, moves: &[Move]) -> String {
+        let words: Vec<String> = moves.iter().map(|&played| self.written(played)).collect();
+        words.join(" ")
+    }
+
+    /// To UCI, a move with no line is one that has no refutation, so that is not printed.
+    fn refutation(&self, entry: &RootMove) -> Option<String> {
+        let (played, line) = (
+            self.written(entry.played),
+            self.written_line(&entry.refutation),
+        );
+        (!line.is_empty()).then(|| format!("info refutation {played} {line}"))
     }
 
     /// Clients drop a line marked `lowerbound`, and it may be the only one, so none is marked.

@@ -345,6 +345,17 @@ fn chances_and_move_statistics_are_printed_on_request() {
 }
 
 #[test]
+fn refutations_are_printed_on_request() {
+    let search = "position fen 3qk3/pp3ppp/4p3/3p4/8/4P3/PP3PPP/3QK3 w - - 0 1; go nodes 300";
+    let mut client = Client::start(&["--preset=published", "--threads=1", "--eval-file=classical"]);
+    assert!(!client.send(search).until("bestmove").contains("refutation"));
+    client.send("setoption name UCI_ShowRefutations value true");
+    let text = client.send(search).until("bestmove");
+    let line = text.rsplit_once("info refutation d1d5 ").unwrap().1;
+    assert_eq!(&line[2..4], "d5", "{text}");
+}
+
+#[test]
 fn arguments_are_run_as_commands() {
     let output = tribune()
         .args(["position startpos moves e2e4", "go perft 3", "quit"])
