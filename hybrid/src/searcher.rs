@@ -25,6 +25,7 @@ pub struct Searcher {
     pub(crate) tablebases: Option<Tablebases>,
     pub(crate) pool: Pool,
     pub(crate) notes: Vec<String>,
+    pub(crate) observer: Option<search::Observer>,
     /// Whether there has been a search since the memory was last cleared.
     pub(crate) has_searched: bool,
 }
@@ -47,6 +48,7 @@ impl Searcher {
             settings,
             supplied,
             notes,
+            observer: None,
             has_searched: false,
         })
     }
@@ -153,6 +155,7 @@ impl Searcher {
             limits,
             stop: stop.clone(),
             start,
+            observer: self.observer.clone(),
         }));
         self.pool.start(&search);
         Ok(search.supervise(&mut progress))

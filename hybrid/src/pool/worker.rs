@@ -100,9 +100,14 @@ impl Lender<'_> {
 
     /// Runs one batch. False if there was nothing to do.
     fn step_tree(&mut self) -> bool {
-        self.playouts
+        let has_grown = self
+            .playouts
             .as_mut()
-            .is_some_and(|playouts| playouts.step(self.search, &mut self.ledger))
+            .is_some_and(|playouts| playouts.step(self.search, &mut self.ledger));
+        if has_grown {
+            self.search.show_growth();
+        }
+        has_grown
     }
 
     fn lend_to_tree(&mut self) {

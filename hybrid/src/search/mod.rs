@@ -31,6 +31,9 @@ use crate::memory::Memory;
 use crate::settings::Config;
 use crate::{Fault, SearchMode, StopHandle};
 
+/// Is shown the tree, and the bars that steer it, after each batch and with each outcome.
+pub(crate) type Observer = Arc<dyn Fn(&Tree, Option<&mcts::Bars>) + Send + Sync>;
+
 /// What a search starts from.
 pub(crate) struct Setup {
     pub(crate) config: Config,
@@ -42,6 +45,7 @@ pub(crate) struct Setup {
     pub(crate) limits: Limits,
     pub(crate) stop: StopHandle,
     pub(crate) start: Instant,
+    pub(crate) observer: Option<Observer>,
 }
 
 /// What a thread can spend its time on.
@@ -84,6 +88,7 @@ pub(crate) struct Search {
     root_outcome: Option<tablebase::Outcome>,
     stop: StopHandle,
     start: Instant,
+    observer: Option<Observer>,
     ending: Ending,
     roots: Mutex<Roots>,
     desk: CheckDesk,
@@ -105,6 +110,7 @@ impl Search {
             limits,
             stop,
             start,
+            observer,
         } = setup;
 
         // Filters go in the order legal, `searchmoves`, tablebase; one that would leave nothing yields.
@@ -170,6 +176,7 @@ impl Search {
             root_outcome,
             stop,
             start,
+            observer,
         }
     }
 
@@ -177,6 +184,16 @@ impl Search {
     /// that comes late must leave it alone.
     pub(crate) fn tree(&self) -> Option<RwLockReadGuard<'_, Tree>> {
         Some(self.memory.tree.read()).filter(|_| self.phase() != Phase::Closed)
+    }
+
+    /// Shows the observer a tree that has just grown.
+    pub(crate) fn show_growth(&self) {
+        if let Some(observer) = &self.observer {
+            let bars = self.bars();
+            if let Some(tree) = self.tree() {
+                observer(&tree, bars.as_deref());
+            }
+        }
     }
 
     pub(crate) fn recycle_tree(&self) {

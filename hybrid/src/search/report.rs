@@ -96,6 +96,9 @@ impl Search {
         root: Option<&Iteration>,
     ) -> Option<Outcome> {
         let bars = driver.applied_bars().map(AsRef::as_ref);
+        if let Some(observer) = &self.observer {
+            observer(tree, bars);
+        }
         let excluded = tree.root().edges_outside(&self.root_moves);
         let ranked = |blocked| {
             let edges = tree.root().ranked_edges(blocked).into_iter();
