@@ -24,8 +24,8 @@ pub fn parse_move(position: &Position, text: &str) -> Result<Move, MoveError> {
     let san = match plain.as_str() {
         "OO" => "O-O".to_owned(),
         "OOO" => "O-O-O".to_owned(),
-        other => match other.strip_suffix(['Q', 'R', 'B', 'N']) {
-            Some(pawn_move) => format!("{pawn_move}={}", &other[pawn_move.len()..]),
+        other => match other.strip_suffix(['Q', 'R', 'B', 'N', 'q', 'r', 'b', 'n']) {
+            Some(pawn_move) => format!("{pawn_move}={}", other[pawn_move.len()..].to_uppercase()),
             None => other.to_owned(),
         },
     };
@@ -37,7 +37,7 @@ pub fn parse_move(position: &Position, text: &str) -> Result<Move, MoveError> {
 }
 
 /// Castling rights written as files, which orthodox chess cannot honour, mark a FEN as Chess960.
-pub(super) fn parse_fen(fen: &str, variant: Variant) -> Result<Game, FenError> {
+pub fn parse_fen(fen: &str, variant: Variant) -> Result<Game, FenError> {
     let game = Game::from_variant_fen(fen, variant)?;
     let castling = fen.split_whitespace().nth(2).unwrap_or_default();
     let names_files = castling.contains(|letter| !"KQkq-".contains(letter));
@@ -57,7 +57,7 @@ mod tests {
         for (uci, spellings) in [
             ("g1f3", "Nf3 Ng1-f3 g1f3 g1-f3 ♘f3 Nf3!?"),
             ("e1c1", "O-O-O 0-0-0 o-o-o e1c1 e1a1"),
-            ("b7a8q", "bxa8=Q+ bxa8Q b7a8q b7xa8=Q"),
+            ("b7a8q", "bxa8=Q+ bxa8Q bxa8=q b7a8q b7xa8=Q"),
             ("e5d6", "exd6 exd6e.p. e5xd6"),
         ] {
             for text in spellings.split(' ') {

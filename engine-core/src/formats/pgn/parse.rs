@@ -2,9 +2,10 @@
 
 use super::token::{Token, Tokens, unescape};
 use super::{GameResult, PgnGame, Ply, RawGame, Variation};
+use crate::formats::epd::plain_dashes;
 use crate::formats::notation::parse_fen;
 use crate::formats::{RecordError, parse_move};
-use crate::{Game, Move, Position, Variant};
+use crate::{FenError, FenRepair, Game, Move, Position, Variant};
 
 /// Far beyond real annotation, and well within the stack.
 const MAX_NESTING: usize = 200;
@@ -37,6 +38,16 @@ const GLYPHS: [(&str, u8); 24] = [
 ];
 
 impl RawGame {
+    /// The value of a tag, even if the game cannot be parsed.
+    pub fn tag(&self, wanted: &str) -> Option<String> {
+        Tokens::new(&self.text, 0).find_map(|(_, token)| match token {
+            Token::Tag { name, value } if name.eq_ignore_ascii_case(wanted) => {
+                Some(unescape(value))
+            }
+            _ => None,
+        })
+    }
+
     /// Parses the game. `variant` applies if no tag names one.
     pub fn parse(&self, variant: Variant) -> Result<PgnGame, RecordError> {
         let mut parser = Parser {
@@ -99,7 +110,7 @@ impl Parser<'_> {
         let variant = variant_named(name, assumed)
             .ok_or_else(|| self.error(0, format!("the variant {name} is not supported")))?;
         game.start = match game.tag("FEN").filter(|fen| !fen.trim().is_empty()) {
-            Some(fen) => parse_fen(fen, variant).map_err(|error| self.error(0, error))?,
+            Some(fen) => start_at(fen, variant).map_err(|error| self.error(0, error))?,
             None => Game::starting_at(Position::default(), variant),
         };
         Ok(game)
@@ -158,6 +169,17 @@ impl Parser<'_> {
     }
 }
 
+/// Chess960 games often have no tag to say so. A shuffled array with castling rights says it.
+fn start_at(fen: &str, variant: Variant) -> Result<Game, FenError> {
+    let fen = plain_dashes(fen);
+    let game = parse_fen(&fen, variant)?;
+    let is_array = game.position().occupied() == Position::default().occupied();
+    if is_array && game.repairs().contains(&FenRepair::CastlingRights) {
+        return parse_fen(&fen, Variant::Chess960);
+    }
+    Ok(game)
+}
+
 fn play(position: &mut Position, word: &str) -> Result<Ply, String> {
     if word.starts_with('[') {
         return Err(format!("unreadable tag {word}"));
@@ -196,8 +218,20 @@ fn variant_named(name: &str, assumed: Variant) -> Option<Variant> {
     {
         "" => Some(assumed),
         "standard" | "chess" | "normal" | "classical" | "fromposition" => Some(Variant::Standard),
-        "chess960" | "960" | "frc" | "dfrc" | "fischerandom" | "fischerrandom"
-        | "fischerrandomchess" | "freestyle" | "wildfr" => Some(Variant::Chess960),
+        "chess960"
+        | "960"
+        | "frc"
+        | "dfrc"
+        | "fischerandom"
+        | "fischerrandom"
+        | "fischerrandomchess"
+        | "fischerandomchess"
+        | "fischer"
+        | "fischer960"
+        | "doublefischerrandom"
+        | "freestyle"
+        | "freestylechess"
+        | "wildfr" => Some(Variant::Chess960),
         _ => None,
     }
 }

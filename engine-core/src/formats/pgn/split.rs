@@ -124,7 +124,9 @@ impl OpenGame {
             // A comment that was never closed must not swallow the games after it.
             return first_tag(line).is_some_and(|name| after_blank || name == "Event");
         }
-        self.has_result || self.has_moves && after_blank && self.depth == 0 && opens_game(line)
+        let is_last_word = line.trim_start().starts_with('{');
+        self.has_result && !is_last_word
+            || self.has_moves && after_blank && self.depth == 0 && opens_game(line)
     }
 
     /// Adds a line, and gives back the part of it that belongs to the next game.

@@ -64,6 +64,26 @@ fn games_are_found_however_they_are_parted() {
 }
 
 #[test]
+fn a_comment_on_the_line_after_the_result_belongs_to_the_game() {
+    let game = parse_all(b"1. e4 1-0\n{Black\nresigns}\n\n{stray}\n")
+        .remove(0)
+        .unwrap();
+    assert_eq!(game.main_line.plies[0].comments, ["Black\nresigns"]);
+}
+
+#[test]
+fn chess960_is_known_by_name_or_by_its_array() {
+    let game = "[FEN \"bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq -\"]\n1. Nf3 e6 2. Nc3 e5 3. d3 d6 4. Qd2 c6 5. 0-0-0";
+    for tag in [
+        "",
+        "[Variant \"Fischer Random\"]\n",
+        "[Variant \"From Position\"]\n",
+    ] {
+        assert_eq!(outline(&format!("{tag}{game}")), ["9"], "{tag}");
+    }
+}
+
+#[test]
 fn a_bad_game_is_named_and_the_next_is_read() {
     for (bad, cause) in [
         ("1. e4 e5\n2. Ke3 *", "line 3: illegal move Ke3"),
