@@ -15,6 +15,7 @@
 //! What this crate exports keeps working in later releases, apart from the items hidden from these
 //! pages and the names of the [`tunables`].
 
+pub mod analysis;
 mod builder;
 mod error;
 mod evaluators;

@@ -1,0 +1,41 @@
+//! Analysis that explains itself: of a position ([`Analysis`]) and of a game ([`Review`]).
+//!
+//! The results are serde types, in which moves are text.
+//!
+//! ```
+//! use hybrid::analysis::{Request, Standing};
+//! use hybrid::{Game, Limits, Searcher};
+//!
+//! let mut game = Game::new();
+//! game.play_uci("f2f3 e7e5")?;
+//! let mut request = Request::new(Limits::nodes(100));
+//! request.why = Some(game.position().parse_san("g4")?);
+//!
+//! let analysis = Searcher::builder().threads(1).build()?.analyse(&game, &request)?;
+//! let blunder = analysis.candidate("g2g4").unwrap();
+//! assert!(matches!(blunder.standing, Standing::Vetoed | Standing::Refuted));
+//! assert_eq!(blunder.refutation.as_ref().unwrap().san, "2...Qh4#");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod analyse;
+mod candidate;
+mod examiner;
+mod explain;
+mod notation;
+mod position;
+mod question;
+mod review;
+mod reviewer;
+mod tree;
+mod trends;
+mod wire;
+
+pub use candidate::{Candidate, Check, Examination, Standing};
+pub use notation::Variation;
+#[doc(hidden)]
+pub use notation::{in_pawns, numbered};
+pub use position::{Analysis, Request, Why};
+pub use review::{Mark, MoveReview, Review, Trap, expected_score};
+pub use tree::{SearchTree, TreeNode};
+pub use trends::Trend;

@@ -1,0 +1,84 @@
+//! Moves and scores as people read them.
+
+use engine_core::{Game, Move, Position, Score, Variant};
+use serde::{Deserialize, Serialize};
+
+use super::wire::{ScoreForm, Wire};
+
+/// A line of play.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Variation {
+    /// Each move in UCI notation.
+    pub uci: Vec<String>,
+    /// The moves in SAN with their numbers, one word for each: `6...Nxe4 7.dxe4 Bxf2+`.
+    pub san: String,
+}
+
+impl Variation {
+    /// It ends before any illegal move.
+    pub(super) fn new(mut position: Position, variant: Variant, moves: &[Move]) -> Self {
+        let (mut uci, mut words) = (Vec::new(), Vec::new());
+        for &played in moves {
+            let Ok(san) = position.san(played) else { break };
+            let has_number = words.is_empty() || position.turn().is_white();
+            words.push(if has_number {
+                numbered(&position, &san)
+            } else {
+                san
+            });
+            uci.push(played.to_uci(variant));
+            position.play(played);
+        }
+        Self {
+            uci,
+            san: words.join(" "),
+        }
+    }
+
+    pub(super) fn from_game(game: &Game, moves: &[Move]) -> Self {
+        Self::new(*game.position(), game.variant(), moves)
+    }
+
+    /// What follows the first of `moves`, if anything does.
+    pub(super) fn reply(game: &Game, moves: &[Move]) -> Option<Self> {
+        let (&first, rest) = moves.split_first()?;
+        let line = Self::new(game.position().after(first), game.variant(), rest);
+        Some(line).filter(|line| !line.uci.is_empty())
+    }
+
+    /// The SAN of at most the first `plies` moves.
+    pub fn opening(&self, plies: usize) -> &str {
+        let end = self.san.match_indices(' ').map(|(at, _)| at);
+        let end = std::iter::once(0).chain(end).nth(plies);
+        &self.san[..end.unwrap_or(self.san.len())]
+    }
+}
+
+/// The SAN of a legal move.
+pub(super) fn san(position: &Position, played: Move) -> String {
+    position.san(played).unwrap_or_else(|_| played.to_string())
+}
+
+/// A move with its number: `6.Bg5` or `6...Nxe4`.
+pub fn numbered(position: &Position, san: &str) -> String {
+    let dots = position.turn().fold_wb(".", "...");
+    format!("{}{dots}{san}", position.fullmoves())
+}
+
+/// A score in pawns with its sign, or a mate as `#3` or `#-3`.
+pub fn in_pawns(score: Score) -> String {
+    match score.to_form() {
+        ScoreForm::Cp(0) => "0.00".to_owned(),
+        ScoreForm::Cp(centipawns) => format!("{:+.2}", f64::from(centipawns) / 100.0),
+        ScoreForm::Mate(moves) => format!("#{moves}"),
+    }
+}
+
+/// The same score for the other side.
+pub(super) fn negated(score: Score) -> Score {
+    match score.to_form() {
+        ScoreForm::Cp(centipawns) => Score::Centipawns(-centipawns),
+        ScoreForm::Mate(moves) => Score::Mate(-moves),
+    }
+}

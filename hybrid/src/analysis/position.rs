@@ -1,0 +1,164 @@
+//! The analysis of one position, and what is asked of it.
+
+use engine_core::{Game, Limits, Move, Score, Variant, Wdl};
+use serde::{Deserialize, Serialize};
+
+use super::{Candidate, Examination, SearchTree, Standing, Variation, wire};
+use crate::{Decider, Outcome, SearchMode, Statistics};
+
+/// What to analyse a position for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// What ends the search. A quarter of `movetime` is kept for examining the candidates.
+    pub limits: Limits,
+    /// How many moves get an exact score. Either search's best move gets one in any case.
+    pub candidates: usize,
+    /// A move to examine in their place, more deeply. An illegal one is ignored.
+    pub why: Option<Move>,
+    /// The most nodes to give in [`Analysis::tree`], heaviest first. 0 leaves the tree out.
+    pub tree_nodes: usize,
+    /// The fewest visits of such a node.
+    pub min_visits: u64,
+}
+
+impl Request {
+    /// Eight candidates and no tree.
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            candidates: 8,
+            why: None,
+            tree_nodes: 0,
+            min_visits: 5,
+        }
+    }
+}
+
+/// A position's moves, what each search thinks of them, and why one was chosen. Scores and chances
+/// are for the side to move, and moves are in UCI notation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The position.
+    pub fen: String,
+    /// Whether castling follows Chess960's rules and notation.
+    pub chess960: bool,
+    /// The value of `SearchMode`.
+    pub mode: String,
+    /// The move to play. `None` in checkmate or stalemate.
+    pub best_move: Option<String>,
+    /// Alpha-beta's best move, if it searched.
+    pub alphabeta_move: Option<String>,
+    /// The tree's favourite, with vetoes and the guard left aside, if it searched.
+    pub tree_move: Option<String>,
+    /// What chose the move.
+    pub decided_by: Decider,
+    /// Whether a veto or the guard refused the tree's favourite.
+    pub veto_changed_move: bool,
+    /// Where the searches disagree and who decided, in English.
+    pub summary: String,
+    /// The answer to [`Request::why`].
+    pub why: Option<Why>,
+    /// The position's score.
+    #[serde(with = "wire")]
+    pub score: Score,
+    /// The chances that go with it.
+    #[serde(with = "wire")]
+    pub wdl: Wdl,
+    /// The expected line.
+    pub pv: Variation,
+    /// As in [`Outcome::depth`].
+    pub depth: u32,
+    /// As in [`Outcome::nodes`].
+    pub nodes: u64,
+    /// The time taken, in seconds.
+    pub seconds: f64,
+    /// The part of the search threads' time that went to playouts, from 0 to 1.
+    pub tree_time_share: f64,
+    /// Every move that the tree has, or with no tree those examined. The chosen one is first.
+    pub candidates: Vec<Candidate>,
+    /// The heaviest part of the tree, if [`Request::tree_nodes`] asked for it.
+    pub tree: Option<SearchTree>,
+    /// The search's counts and times.
+    pub statistics: Statistics,
+    /// What failed, if anything did.
+    pub degraded: Option<String>,
+}
+
+/// Why one move is, or is not, the one to play.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Why {
+    /// The move, which is among [`Analysis::candidates`].
+    pub uci: String,
+    /// The reason, in English.
+    pub answer: String,
+    /// The move's worth against each of the best few replies that refute it, strongest first.
+    pub refutations: Vec<Examination>,
+}
+
+impl Analysis {
+    /// The candidate whose move this is, in UCI notation.
+    pub fn candidate(&self, uci: &str) -> Option<&Candidate> {
+        self.candidates
+            .iter()
+            .find(|candidate| candidate.uci == uci)
+    }
+
+    /// What the search alone shows, with no words yet.
+    pub(super) fn new(game: &Game, mode: SearchMode, outcome: &Outcome) -> Self {
+        let uci = |played: Option<Move>| played.map(|played| played.to_uci(game.variant()));
+        let statistics = outcome.statistics.clone();
+        let busy = statistics.tree_time + statistics.check_time + statistics.root_time;
+        let root_moves = outcome.root_moves.iter();
+        let mut analysis = Self {
+            fen: game.position().fen(),
+            chess960: game.variant() == Variant::Chess960,
+            mode: mode.to_string(),
+            best_move: uci(outcome.best_move),
+            alphabeta_move: uci(outcome.alphabeta_move),
+            tree_move: uci(outcome.tree_move),
+            decided_by: outcome.decided_by,
+            veto_changed_move: outcome.veto_changed_move,
+            summary: String::new(),
+            why: None,
+            score: outcome.score,
+            wdl: outcome.wdl,
+            pv: Variation::from_game(game, &outcome.pv),
+            depth: outcome.depth,
+            nodes: outcome.nodes,
+            seconds: outcome.elapsed.as_secs_f64(),
+            tree_time_share: if busy.is_zero() {
+                0.0
+            } else {
+                statistics.tree_time.div_duration_f64(busy)
+            },
+            candidates: root_moves
+                .map(|root_move| Candidate::from_tree(game, root_move))
+                .collect(),
+            tree: None,
+            statistics,
+            degraded: outcome.degraded.as_ref().map(ToString::to_string),
+        };
+        if let Some(best) = outcome.best_move {
+            let chosen = analysis.entry(game, best);
+            (chosen.standing, chosen.refutation) = (Standing::Chosen, None);
+        }
+        analysis
+    }
+
+    /// A legal move's candidate, which is added if the tree does not have it.
+    pub(super) fn entry(&mut self, game: &Game, played: Move) -> &mut Candidate {
+        let uci = played.to_uci(game.variant());
+        let known = self
+            .candidates
+            .iter()
+            .position(|candidate| candidate.uci == uci);
+        let index = known.unwrap_or_else(|| {
+            self.candidates.push(Candidate::bare(game, played));
+            self.candidates.len() - 1
+        });
+        &mut self.candidates[index]
+    }
+}
