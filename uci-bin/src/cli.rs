@@ -1,7 +1,9 @@
 //! The command line. Its options come from the same table as the UCI ones.
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use hybrid::{OptionKind, Settings};
+
+use crate::{analyse, annotate};
 
 /// Options by their UCI names, with their values.
 pub type Options = Vec<(&'static str, String)>;
@@ -17,6 +19,8 @@ pub enum Action {
     Uci {
         script: Vec<String>,
     },
+    Analyse(analyse::Args),
+    Annotate(annotate::Args),
     Bench,
     OptionReference,
     Spsa,
@@ -78,6 +82,17 @@ fn command() -> Command {
         .args_override_self(true)
         .allow_external_subcommands(true)
         .external_subcommand_value_parser(clap::value_parser!(String))
+        .subcommand(
+            analyse::Args::augment_args(Command::new("analyse"))
+                .alias("analyze")
+                .about("Shows a position's candidate moves, and why each is or is not played")
+                .after_help("With no limit it takes 5 s, or 1,000 playouts with --tree or --compare."),
+        )
+        .subcommand(
+            annotate::Args::augment_args(Command::new("annotate"))
+                .about("Writes games back with scores, marks, refutations and traps")
+                .after_help("With no limit it takes 300 ms a position. Threads defaults to every core."),
+        )
         .subcommand(Command::new("bench").about("Does fixed, reproducible work and prints `N nodes M nps`"))
         .subcommand(Command::new("spsa").about("Lists the search's internal constants for OpenBench's SPSA"))
         .subcommand(Command::new("option-reference").hide(true))
@@ -105,6 +120,10 @@ fn script(first: &str, rest: &ArgMatches) -> Vec<String> {
     }
 }
 
+fn arguments<T: FromArgMatches>(given: &ArgMatches) -> T {
+    T::from_arg_matches(given).unwrap_or_else(|error| error.exit())
+}
+
 pub fn parse() -> Result<Invocation, hybrid::Error> {
     let matches = command().get_matches();
     let names = valued_options()
@@ -116,6 +135,8 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
     apply(Settings::default(), &options)?;
     let action = match matches.subcommand() {
         None => Action::Uci { script: Vec::new() },
+        Some(("analyse", given)) => Action::Analyse(arguments(given)),
+        Some(("annotate", given)) => Action::Annotate(arguments(given)),
         Some(("bench", _)) => Action::Bench,
         Some(("spsa", _)) => Action::Spsa,
         Some(("option-reference", _)) => Action::OptionReference,

@@ -1,22 +1,28 @@
 //! The Tribune UCI chess engine.
 
+mod analyse;
+mod annotate;
 mod bench;
 mod cli;
+mod effort;
 mod genfens;
 mod manual;
 mod openbench;
 mod output;
+mod pictures;
 mod uci;
+mod wording;
 
 use std::process::ExitCode;
 
 use cli::{Action, Invocation};
+use hybrid::Settings;
 
 fn main() -> ExitCode {
     match cli::parse().map_err(Box::from).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            wording::note(format_args!("error: {error}"));
             ExitCode::FAILURE
         }
     }
@@ -29,6 +35,11 @@ fn run(invocation: Invocation) -> Result<(), Box<dyn std::error::Error>> {
         show_tunables,
     } = invocation;
     match action {
+        Action::Analyse(args) => {
+            let settings = cli::apply(Settings::default(), &options)?;
+            analyse::run(&args, settings).map_err(with_causes)
+        }
+        Action::Annotate(args) => annotate::run(&args, &options).map_err(with_causes),
         Action::Bench => bench::run(&options),
         Action::OptionReference => {
             output::line(&manual::option_table());
@@ -40,4 +51,8 @@ fn run(invocation: Invocation) -> Result<(), Box<dyn std::error::Error>> {
         }
         Action::Uci { script } => uci::serve(&options, show_tunables, script),
     }
+}
+
+fn with_causes(error: anyhow::Error) -> Box<dyn std::error::Error> {
+    format!("{error:#}").into()
 }

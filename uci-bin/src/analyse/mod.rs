@@ -1,0 +1,178 @@
+//! `tribune analyse`: one position, as a table, as JSON or as a picture of the tree.
+
+mod position;
+mod table;
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use engine_core::formats::parse_move;
+use hybrid::analysis::{Analysis, Request};
+use hybrid::{Game, Limits, SearchMode, Searcher, Settings, StopHandle, Variant};
+
+use crate::effort::Effort;
+use crate::pictures::TreeFormat;
+use crate::wording::note;
+use crate::{openbench, output};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(5);
+/// A tree that can be taken in at a glance.
+const PICTURE_PLAYOUTS: u64 = 1000;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Analysis")]
+pub struct Args {
+    /// A FEN, moves from the start, or a FEN and moves; the start if there is none
+    #[arg(value_name = "POSITION")]
+    position: Vec<String>,
+    #[command(flatten)]
+    effort: Effort,
+    /// Examines this move, and says why it is or is not the one to play
+    #[arg(long, value_name = "MOVE")]
+    why: Option<String>,
+    /// How many moves to list with an exact score
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u8).range(1..))]
+    candidates: u8,
+    /// Prints one JSON object in place of the table
+    #[arg(long)]
+    json: bool,
+    /// Draws the tree, in the format that the name ends with: .svg, .dot or .html
+    #[arg(long, value_name = "FILE")]
+    tree: Option<PathBuf>,
+    /// Leaves nodes with fewer visits out of the picture
+    #[arg(long, value_name = "N", default_value_t = 5, requires = "tree")]
+    min_visits: u64,
+    /// The most nodes to draw for a tree
+    #[arg(long, value_name = "N", default_value_t = 500, requires = "tree", value_parser = clap::value_parser!(u16).range(1..))]
+    max_nodes: u16,
+    /// Also runs the tree alone, for as many playouts as the hybrid made
+    #[arg(long)]
+    compare: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    analysis: &'a Analysis,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mcts: Option<&'a Analysis>,
+}
+
+pub fn run(args: &Args, settings: Settings) -> Result<()> {
+    let game = position::read(&args.position.join(" "), variant(&settings))?;
+    game.repairs()
+        .iter()
+        .for_each(|repair| note(format_args!("warning: {repair}")));
+    let mut request = args.request(&game)?;
+    if args.compare && settings.mode() != SearchMode::Hybrid {
+        bail!("--compare runs the hybrid and then the tree alone, so leave out --search-mode");
+    }
+    let picture = args.picture(&game, &settings)?;
+
+    let builder = openbench::searcher_builder().map_err(|cause| anyhow!(cause))?;
+    let mut searcher = builder
+        .settings(settings)
+        .build()
+        .map_err(|error| anyhow!("{error}"))?;
+    searcher.take_notes().iter().for_each(note);
+    let analysis = args.analyse(&mut searcher, &game, &request)?;
+    let mut mcts = None;
+    if args.compare && analysis.best_move.is_some() {
+        searcher.set_option("SearchMode", "mcts")?;
+        request.limits = Limits::nodes(analysis.nodes);
+        request.why = None;
+        mcts = Some(args.analyse(&mut searcher, &game, &request)?);
+    }
+
+    // Before any printing, which ends the process if nobody reads it.
+    let all: Vec<&Analysis> = mcts.iter().chain([&analysis]).collect();
+    let drawn = picture.map(|(path, format)| {
+        fs::write(path, format.draw(&all))
+            .with_context(|| format!("cannot write {}", path.display()))
+    });
+    if args.json {
+        let report = Report {
+            analysis: &analysis,
+            mcts: mcts.as_ref(),
+        };
+        output::line(&serde_json::to_string(&report)?);
+    } else {
+        let tables = all
+            .iter()
+            .map(|analysis| table::render(analysis, args.candidates.into()));
+        output::line(&tables.collect::<Vec<_>>().join("\n\n"));
+    }
+    drawn.unwrap_or(Ok(()))
+}
+
+/// The rules that `UCI_Chess960` asks for.
+pub fn variant(settings: &Settings) -> Variant {
+    match settings.get("UCI_Chess960").as_deref() {
+        Some("true") => Variant::Chess960,
+        _ => Variant::Standard,
+    }
+}
+
+impl Args {
+    fn request(&self, game: &Game) -> Result<Request> {
+        let default = if self.tree.is_some() || self.compare {
+            Limits::nodes(PICTURE_PLAYOUTS)
+        } else {
+            Limits::movetime(DEFAULT_TIME)
+        };
+        let mut request = Request::new(self.effort.limits().unwrap_or(default));
+        request.candidates = self.candidates.into();
+        request.min_visits = self.min_visits;
+        request.tree_nodes = self.tree.as_ref().map_or(0, |_| self.max_nodes.into());
+        if let Some(text) = &self.why {
+            // People copy a move with its number.
+            let bare = text
+                .trim()
+                .split_once(['.', '…'])
+                .filter(|(number, _)| number.parse::<u32>().is_ok());
+            let bare = bare.map_or(text.as_str(), |(_, rest)| rest.trim_start_matches('.'));
+            request.why = Some(parse_move(game.position(), bare.trim()).context("--why")?);
+        }
+        Ok(request)
+    }
+
+    /// Where to draw and how. A picture that cannot be made is refused before the search.
+    fn picture(&self, game: &Game, settings: &Settings) -> Result<Option<(&PathBuf, TreeFormat)>> {
+        let Some(path) = &self.tree else {
+            return Ok(None);
+        };
+        let format = TreeFormat::of(path).with_context(|| {
+            format!(
+                "--tree {}: the name must end in .svg, .dot or .html",
+                path.display()
+            )
+        })?;
+        if settings.mode() == SearchMode::AlphaBeta {
+            bail!("--tree: alphabeta mode has no tree to draw");
+        }
+        if game.position().move_list().is_empty() {
+            bail!("--tree: the game is over, so there is no tree to draw");
+        }
+        let opened = fs::File::options().append(true).create(true).open(path);
+        opened.with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Some((path, format)))
+    }
+
+    fn analyse(&self, searcher: &mut Searcher, game: &Game, request: &Request) -> Result<Analysis> {
+        let is_live = !self.json && io::stdout().is_terminal();
+        let mut screen = table::Live::default();
+        let analysis = searcher.analyse_with(game, request, &StopHandle::new(), |state| {
+            if is_live {
+                screen.show(&table::render(state, request.candidates));
+            }
+        })?;
+        screen.show("");
+        if let Some(cause) = &analysis.degraded {
+            note(format_args!("warning: {cause}"));
+        }
+        Ok(analysis)
+    }
+}

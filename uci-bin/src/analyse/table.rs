@@ -1,0 +1,146 @@
+//! An analysis as text, and redrawing it in a terminal.
+
+use std::io::{self, Write};
+
+use hybrid::analysis::{Analysis, Standing, in_pawns};
+
+use crate::wording::{COLUMNS, cells, chances, counted, listed, side_to_move};
+
+const WIDTH: usize = 80;
+const LINE_PLIES: usize = 10;
+const REFUTATION_PLIES: usize = 7;
+
+pub fn render(analysis: &Analysis, candidates: usize) -> String {
+    let mut lines = vec![analysis.fen.clone()];
+    if analysis.best_move.is_some() {
+        lines.extend([heading(analysis), String::new()]);
+        lines.extend(rows(analysis, candidates));
+        lines.push(String::new());
+        lines.push(format!(
+            "Score for {}: {} (W/D/L {})",
+            side_to_move(analysis),
+            in_pawns(analysis.score),
+            chances(analysis.wdl)
+        ));
+        lines.push(format!("Line: {}", analysis.pv.opening(LINE_PLIES)));
+    }
+    lines.extend(wrapped(&analysis.summary));
+    if let Some(why) = &analysis.why {
+        lines.push(String::new());
+        lines.extend(wrapped(&why.answer));
+    }
+    lines.join("\n")
+}
+
+fn heading(analysis: &Analysis) -> String {
+    let playouts = counted(analysis.nodes, "playout", "playouts");
+    let work = match analysis.mode.as_str() {
+        "mcts" => playouts,
+        "alphabeta" => format!(
+            "depth {}, {}",
+            analysis.depth,
+            counted(analysis.nodes, "node", "nodes")
+        ),
+        _ => format!(
+            "depth {}, {playouts}, {}",
+            analysis.depth,
+            counted(analysis.statistics.vetoes, "veto", "vetoes")
+        ),
+    };
+    format!(
+        "{} to move. {}: {work}, {:.1} s",
+        side_to_move(analysis),
+        analysis.mode,
+        analysis.seconds
+    )
+}
+
+fn rows(analysis: &Analysis, candidates: usize) -> Vec<String> {
+    let shown = listed(analysis, candidates);
+    let mut table = vec![COLUMNS.map(str::to_owned)];
+    table.extend(shown.iter().map(|candidate| cells(candidate)));
+    let widths: [usize; 7] = std::array::from_fn(|column| {
+        table
+            .iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    });
+    let layout = |row: &[String; 7]| {
+        let numbers = (1..6).map(|column| format!("  {:>1$}", row[column], widths[column]));
+        format!(
+            "{:1$}{2}  {3}",
+            row[0],
+            widths[0],
+            numbers.collect::<String>(),
+            row[6]
+        )
+    };
+
+    let mut lines = vec![layout(&table[0])];
+    for (candidate, row) in shown.iter().zip(&table[1..]) {
+        lines.push(layout(row));
+        if let Some(refutation) = &candidate.refutation {
+            lines.push(format!(
+                "{:1$}  refuted by {2}",
+                "",
+                widths[0],
+                refutation.opening(REFUTATION_PLIES)
+            ));
+        }
+    }
+    let others = analysis
+        .candidates
+        .iter()
+        .filter(|other| shown.iter().all(|row| row.uci != other.uci));
+    let vetoed = others
+        .clone()
+        .filter(|other| other.standing == Standing::Vetoed)
+        .count();
+    let more = counted(others.count() as u64, "more move", "more moves");
+    match (analysis.candidates.len() - shown.len(), vetoed) {
+        (0, _) => {}
+        (_, 0) => lines.push(format!("and {more}")),
+        _ => lines.push(format!("and {more}, {vetoed} of them vetoed")),
+    }
+    lines
+}
+
+fn wrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// Text at the foot of a terminal, which each new text replaces.
+#[derive(Default)]
+pub struct Live {
+    height: usize,
+}
+
+impl Live {
+    /// Lines that have scrolled off the screen could not be erased.
+    const MAX_HEIGHT: usize = 23;
+
+    pub fn show(&mut self, text: &str) {
+        let mut frame = match self.height {
+            0 => String::new(),
+            height => format!("\x1b[{height}A\r\x1b[J"),
+        };
+        self.height = 0;
+        for line in text.lines().take(Self::MAX_HEIGHT) {
+            // With wrapping off, so that a line takes one row however narrow the terminal.
+            frame += &format!("\x1b[?7l{line}\x1b[?7h\n");
+            self.height += 1;
+        }
+        let mut stdout = io::stdout().lock();
+        let _ = stdout
+            .write_all(frame.as_bytes())
+            .and_then(|()| stdout.flush());
+    }
+}

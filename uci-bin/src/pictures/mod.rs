@@ -1,0 +1,129 @@
+//! Pictures and pages. Each is one file that loads nothing else.
+
+mod board;
+mod layout;
+pub mod review_page;
+mod tree_dot;
+mod tree_page;
+mod tree_svg;
+mod trend_plot;
+
+use std::path::Path;
+
+use hybrid::analysis::{Analysis, SearchTree, TreeNode};
+
+use crate::wording::{bound, counted};
+
+pub const PAGE_END: &str = "</main>\n</body>\n</html>\n";
+const VETO_COLOUR: &str = "#d1242f";
+const OPEN_COLOUR: &str = "#3b6ea8";
+
+#[derive(Clone, Copy)]
+pub enum TreeFormat {
+    Svg,
+    Dot,
+    Html,
+}
+
+impl TreeFormat {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "svg" => Some(Self::Svg),
+            "dot" | "gv" => Some(Self::Dot),
+            "html" | "htm" => Some(Self::Html),
+            _ => None,
+        }
+    }
+
+    /// The trees of some analyses of one position, side by side.
+    pub fn draw(self, analyses: &[&Analysis]) -> String {
+        let panels = analyses.iter().filter_map(|&analysis| {
+            Some(Panel {
+                analysis,
+                tree: analysis.tree.as_ref()?,
+            })
+        });
+        let panels: Vec<Panel<'_>> = panels.collect();
+        match self {
+            Self::Svg => tree_svg::picture(&panels),
+            Self::Dot => tree_dot::graph(&panels),
+            Self::Html => tree_page::page(&panels),
+        }
+    }
+}
+
+/// One of the trees in a picture.
+#[derive(Clone, Copy)]
+struct Panel<'a> {
+    analysis: &'a Analysis,
+    tree: &'a SearchTree,
+}
+
+impl Panel<'_> {
+    fn name(&self) -> &'static str {
+        if self.analysis.mode == "mcts" {
+            "Pure MCTS"
+        } else {
+            "Hybrid"
+        }
+    }
+
+    fn title(&self) -> String {
+        format!("{} plays {}", self.name(), self.analysis.pv.opening(1))
+    }
+
+    fn figures(&self) -> String {
+        format!(
+            "{}, {:.1} plies deep on average and {} at most; nodes under {} are hidden",
+            counted(self.analysis.nodes, "playout", "playouts"),
+            self.tree.mean_depth,
+            self.tree.max_depth,
+            counted(self.tree.min_visits, "visit", "visits")
+        )
+    }
+
+    /// In points, for a node's share of the root's visits.
+    fn border(&self, node: &TreeNode) -> f32 {
+        0.6 + 4.0 * node.visits as f32 / self.tree.nodes[0].visits.max(1) as f32
+    }
+}
+
+/// What alpha-beta says of the move into a node.
+fn verdict(node: &TreeNode) -> String {
+    match node.check {
+        Some(check) if node.vetoed => format!(
+            "Vetoed: it scores {} at depth {}",
+            bound(&check),
+            check.depth
+        ),
+        Some(check) => format!("Open: it scores {} at depth {}", bound(&check), check.depth),
+        None => "Open: alpha-beta has not checked it".to_owned(),
+    }
+}
+
+/// Whether it was Black's move that led to a node.
+fn follows_black(node: &TreeNode) -> bool {
+    node.parent.is_some() && node.fen.contains(" w ")
+}
+
+/// Text that stays text, in an element or in an attribute.
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
+        .replace(char::is_control, " ")
+}
+
+fn page_start(title: &str) -> String {
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{}</title>\n<style>\n{}</style>\n</head>\n<body>\n\
+         <svg class=\"definitions\" aria-hidden=\"true\">{}</svg>\n<main>\n",
+        escape(title),
+        include_str!("page.css"),
+        board::DEFINITIONS
+    )
+}

@@ -1,0 +1,162 @@
+//! A page on which choosing a node of a tree shows its board and its verdict.
+
+use hybrid::analysis::{Standing, TreeNode};
+
+use super::{
+    OPEN_COLOUR, PAGE_END, Panel, VETO_COLOUR, board, escape, page_start, tree_svg, trend_plot,
+    verdict,
+};
+use crate::wording::{COLUMNS, cells, chances, grouped, listed, percent, side_to_move};
+
+const ROWS: usize = 8;
+const LINE_PLIES: usize = 8;
+
+/// The last panel is the analysis that was asked for, and any other is for comparison.
+pub fn page(panels: &[Panel<'_>]) -> String {
+    let Some(main) = panels.last() else {
+        return String::new();
+    };
+    let analysis = main.analysis;
+    let mut html = page_start(&format!("Tribune: {}", analysis.fen));
+    html += &format!(
+        "<h1>{} to move</h1>\n<p class=\"muted\">{}</p>\n<p>{}</p>\n",
+        side_to_move(analysis),
+        analysis.fen,
+        escape(&analysis.summary)
+    );
+    if let Some(why) = &analysis.why {
+        html += &format!("<p>{}</p>\n", escape(&why.answer));
+    }
+    html += &table(main);
+
+    html += &format!(
+        "<h2>The tree</h2>\n<p class=\"muted\">{} Choose a node, or walk with the arrow keys.</p>\n<div class=\"explorer\">\n<aside aria-live=\"polite\">\n",
+        tree_svg::LEGEND.join(" ")
+    );
+    for (number, panel) in panels.iter().enumerate() {
+        for (index, node) in panel.tree.nodes.iter().enumerate() {
+            let parent = node
+                .parent
+                .map(|parent| format!("n{number}-{parent}"))
+                .unwrap_or_default();
+            html += &format!(
+                "<div data-node=\"n{number}-{index}\" data-parent=\"{parent}\" hidden>{}</div>\n",
+                details(panel, node)
+            );
+        }
+    }
+    html += "</aside>\n<div class=\"trees\" tabindex=\"0\">\n";
+    for (number, panel) in panels.iter().enumerate() {
+        let tree_svg::Drawing {
+            body,
+            width,
+            height,
+        } = tree_svg::tree(panel, number);
+        html += &format!(
+            "<svg viewBox=\"0 0 {width} {height}\" style=\"flex:{width} 1 0;min-width:{}px;max-width:{width}px\">\n{body}</svg>\n",
+            width * 3 / 4
+        );
+    }
+    html += "</div>\n</div>\n<h2>Visit shares at the root</h2>\n\
+        <p class=\"muted\">A red cross marks a veto, and the line is dashed while the veto stands.</p>\n<div class=\"plots\">\n";
+    html.extend(
+        panels
+            .iter()
+            .map(|panel| trend_plot::plot(panel.tree, panel.name())),
+    );
+    html += &format!("</div>\n<script>\n{}</script>\n", include_str!("tree.js"));
+    html + PAGE_END
+}
+
+fn table(panel: &Panel<'_>) -> String {
+    let mut html = "<div class=\"scroll\"><table class=\"candidates\">\n<tr>".to_owned();
+    html.extend(
+        COLUMNS
+            .iter()
+            .chain(&["Refutation"])
+            .map(|name| format!("<th>{name}</th>")),
+    );
+    for candidate in listed(panel.analysis, ROWS) {
+        let is_bad = matches!(candidate.standing, Standing::Vetoed | Standing::Refuted);
+        html += if is_bad {
+            "</tr>\n<tr class=\"bad\">"
+        } else {
+            "</tr>\n<tr>"
+        };
+        let refutation = candidate
+            .refutation
+            .as_ref()
+            .map_or("", |line| line.opening(LINE_PLIES));
+        let row = cells(candidate).into_iter().chain([refutation.to_owned()]);
+        html.extend(row.map(|cell| format!("<td>{}</td>", escape(&cell))));
+    }
+    html + "</tr>\n</table></div>\n"
+}
+
+fn details(panel: &Panel<'_>, node: &TreeNode) -> String {
+    let mut arrows: Vec<board::Arrow<'_>> = node
+        .line
+        .uci
+        .last()
+        .map(|uci| (uci.as_str(), OPEN_COLOUR))
+        .into_iter()
+        .collect();
+    // A root move's examination is deeper than its check.
+    let examined = match &node.line.uci[..] {
+        [uci] => panel
+            .analysis
+            .candidate(uci)
+            .filter(|candidate| candidate.examination.is_some()),
+        _ => None,
+    };
+    let refutation = examined.map_or(node.refutation.as_ref(), |candidate| {
+        candidate.refutation.as_ref()
+    });
+    arrows.extend(
+        refutation
+            .and_then(|line| line.uci.first())
+            .map(|uci| (uci.as_str(), VETO_COLOUR)),
+    );
+    let mut html = board::board(
+        &node.fen,
+        board::side_to_move(&panel.analysis.fen),
+        &arrows,
+        "class=\"board\"",
+    );
+
+    let side = board::side_to_move(&node.fen) ^ node.parent.is_some();
+    let figures = format!(
+        "{} visits, W/D/L {} for {}",
+        grouped(node.visits),
+        chances(node.wdl),
+        side.fold_wb("White", "Black")
+    );
+    if node.parent.is_none() {
+        return html + &format!("<h3>{}</h3><p>{figures}.</p>", escape(&panel.title()));
+    }
+    html += &format!(
+        "<h3>{}</h3><p>{}: prior {}, {figures}.</p><p{}>{}.</p>",
+        escape(&node.line.san),
+        panel.name(),
+        percent(node.prior),
+        if node.vetoed { " class=\"bad\"" } else { "" },
+        verdict(node)
+    );
+    if let Some(found) = examined.and_then(|candidate| candidate.examination.as_ref()) {
+        html += &format!(
+            "<p>Examined to depth {}, it {}.</p>",
+            found.depth,
+            found.cost()
+        );
+    }
+    if let Some(line) = refutation {
+        html += &format!("<p>Refuted by {}.</p>", escape(line.opening(LINE_PLIES)));
+    }
+    if node.unlisted_vetoes > 0 {
+        html += &format!(
+            "<p class=\"muted\">Vetoed replies that are hidden: {}.</p>",
+            node.unlisted_vetoes
+        );
+    }
+    html
+}

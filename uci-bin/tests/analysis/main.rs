@@ -1,0 +1,31 @@
+//! `tribune analyse` and `tribune annotate`, run as a user runs them.
+
+mod analyse;
+mod annotate;
+
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+/// Runs in `folder`, with the words of `flags` after the two that may hold blanks.
+fn tribune(folder: &Path, command: &str, subject: &str, flags: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_tribune"))
+        .current_dir(folder)
+        .args([command, subject, "--threads=1", "--hash=2"])
+        .args(flags.split_whitespace())
+        .stdin(Stdio::null())
+        .output()
+        .unwrap()
+}
+
+fn printed(output: &Output) -> &str {
+    assert!(output.status.success(), "{output:?}");
+    str::from_utf8(&output.stdout).unwrap()
+}
+
+fn refusal(output: &Output) -> &str {
+    assert!(
+        !output.status.success() && output.stdout.is_empty(),
+        "{output:?}"
+    );
+    str::from_utf8(&output.stderr).unwrap()
+}
