@@ -25,6 +25,10 @@ pub trait Host {
     fn report(&mut self, _iteration: &Iteration) -> bool {
         true
     }
+
+    /// Called after each finished depth, once the solver has shown that the mate asked for does
+    /// not exist.
+    fn mate_is_ruled_out(&mut self) {}
 }
 
 /// A root move with its score.
@@ -111,6 +115,10 @@ impl<'a> Meter<'a> {
         if !self.host.report(iteration) {
             self.abort();
         }
+    }
+
+    pub fn rule_out_mate(&mut self) {
+        self.host.mate_is_ruled_out();
     }
 
     fn abort(&mut self) {

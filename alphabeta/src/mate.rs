@@ -40,6 +40,11 @@ impl MateHunt {
             killers: vec![Move::NULL; longest + 1],
         }
     }
+
+    /// Whether every length has been tried in vain.
+    pub fn is_exhausted(&self) -> bool {
+        self.length > self.longest
+    }
 }
 
 /// One turn of the solver. Its functions return `None` once the nodes have run out.

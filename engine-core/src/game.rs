@@ -107,6 +107,21 @@ impl Game {
         Some(undone)
     }
 
+    /// The game since its last capture or pawn move, which is all that the draw rules look at.
+    #[doc(hidden)]
+    pub fn recent(&self) -> Self {
+        let start = self
+            .moves
+            .len()
+            .saturating_sub(self.position().reversible_plies());
+        Self {
+            positions: self.positions[start..].to_vec(),
+            moves: self.moves[start..].to_vec(),
+            variant: self.variant,
+            repairs: Vec::new(),
+        }
+    }
+
     /// How many times the current position has stood before.
     #[doc(hidden)]
     pub fn repetitions(&self) -> usize {

@@ -14,6 +14,8 @@ mod moves;
 #[doc(hidden)]
 pub mod openings;
 mod perft;
+#[doc(hidden)]
+pub mod polyglot;
 mod position;
 mod score;
 pub mod tablebase;

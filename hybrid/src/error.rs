@@ -38,6 +38,16 @@ pub enum Error {
         #[source]
         cause: EvaluatorError,
     },
+    /// The opening book could not be opened.
+    #[error("BookFile {} was not loaded: {cause}", path.display())]
+    #[non_exhaustive]
+    Book {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        #[source]
+        cause: std::io::Error,
+    },
     /// `Device` names hardware that cannot be used.
     #[error("Device was not set: {cause}")]
     #[non_exhaustive]
@@ -74,9 +84,13 @@ pub enum Fault {
         /// What it did.
         cause: String,
     },
-    /// No playout was made, because the evaluator was still busy with an earlier search.
-    #[error("the policy/value evaluator has not returned from an earlier search")]
+    /// The policy/value evaluator gave no answer for much of the search, or was still busy with an
+    /// earlier one.
+    #[error("the policy/value evaluator has stalled")]
     EvaluatorStalled,
+    /// No work was done for much of the search, as when the static evaluator does not return.
+    #[error("a search thread has stalled")]
+    ThreadStalled,
     /// A thread panicked, as it does when the static evaluator panics.
     #[error("a search thread panicked: {message}")]
     #[non_exhaustive]

@@ -1,14 +1,21 @@
 //! What searches remember, and how `Hash` is divided among it.
 
+use std::io;
+
 use alphabeta::Table;
 use mcts::{Cache, Tree};
 use parking_lot::RwLock;
+use sysinfo::System;
 
 use crate::settings::Config;
 use crate::{Error, SearchMode};
 
 /// A place in the check queue: its heap, index and hash map entries, with room to grow.
 const BYTES_PER_QUEUED_NODE: usize = 128;
+/// The histories of one alpha-beta search stack, which lie outside `Hash`.
+const MIB_PER_STACK: u64 = 6;
+/// The system is not asked about this little, so the defaults always start.
+const ASSUMED_MIB: u64 = 256;
 
 pub(crate) struct Memory {
     pub(crate) table: Table,
@@ -20,7 +27,42 @@ pub(crate) struct Memory {
     tree_bytes: usize,
 }
 
+/// Refuses what the machine or its container cannot hold. Systems promise such memory all the same,
+/// and end the process when it is used.
+pub(crate) fn ensure_room(config: &Config) -> Result<(), Error> {
+    let stacks = if config.mode == SearchMode::Hybrid {
+        2
+    } else {
+        u64::from(config.uses_alphabeta())
+    };
+    let for_threads = config.threads as u64 * (1 + stacks * MIB_PER_STACK);
+    let needed = config.hash_mib as u64 + for_threads;
+    let installed = (needed > ASSUMED_MIB).then(installed_mib).flatten();
+    match installed.filter(|&installed| needed > installed) {
+        None => Ok(()),
+        Some(installed) if for_threads > config.hash_mib as u64 => Err(Error::Thread {
+            cause: io::Error::other(format!(
+                "{} threads and Hash need {needed} MiB, and there are {installed}",
+                config.threads
+            )),
+        }),
+        Some(_) => Err(Error::Memory {
+            mib: config.hash_mib,
+        }),
+    }
+}
+
+/// `None` where the system does not tell.
+fn installed_mib() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let machine = Some(system.total_memory()).filter(|&bytes| bytes > 0)?;
+    let container = system.cgroup_limits().map(|limits| limits.total_memory);
+    Some(machine.min(container.unwrap_or(machine)) >> 20)
+}
+
 impl Memory {
+    /// The table's pages are taken by [`Memory::occupy`], so that an old table can go first.
     pub(crate) fn new(config: &Config) -> Result<Self, Error> {
         let unavailable = || Error::Memory {
             mib: config.hash_mib,
@@ -41,12 +83,17 @@ impl Memory {
             .try_reserve_exact(total)
             .map_err(|_| unavailable())?;
         Ok(Self {
-            table: Table::new(table).map_err(|_| unavailable())?,
+            table: Table::untouched(table).map_err(|_| unavailable())?,
             cache: Cache::new(cache).map_err(|_| unavailable())?,
             tree: RwLock::new(Tree::new(tree_bytes)),
             queue_capacity: queue / BYTES_PER_QUEUED_NODE / 2,
             tree_bytes,
         })
+    }
+
+    /// Keeps the table's page faults off the game clock.
+    pub(crate) fn occupy(&self) {
+        self.table.clear();
     }
 
     pub(crate) fn clear(&self) {

@@ -20,7 +20,7 @@ pub struct Outcome {
     pub wdl: Wdl,
     /// The expected line, starting with the best move.
     pub pv: Vec<Move>,
-    /// Up to `MultiPV` lines, of which the first repeats the three fields above.
+    /// `MultiPV` lines, or one for each move if those are fewer. The first repeats the three fields above.
     pub lines: Vec<Line>,
     /// Alpha-beta's depth. In `mcts` mode, 1 + 1.5 log2 of the root's visits.
     pub depth: u32,
@@ -80,6 +80,8 @@ pub enum Decider {
     Proof,
     /// No search gave a result: the game is over, or the search failed.
     Fallback,
+    /// The opening book.
+    Book,
 }
 
 /// What the tree knows of one root move.

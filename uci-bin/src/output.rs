@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use crate::uci::log;
+
 /// Words that match runners look for anywhere in an `info` line.
 const RESERVED_WORDS: [&str; 3] = ["time", "score", "pv"];
 
@@ -16,6 +18,7 @@ pub fn line(text: &str) {
     {
         std::process::exit(0);
     }
+    log::record("<<", text).unwrap_or_else(error);
 }
 
 /// Writes free text, which may quote the user, so that no client takes it for anything else.

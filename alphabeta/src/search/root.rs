@@ -84,6 +84,9 @@ impl<I: Isa> Search<'_, I> {
             last_node: searched.saturating_mul(1 + self.params.mate_solver_ratio as u64),
         };
         let Some(line) = solver.solve(root.position, &moves) else {
+            if hunt.is_exhausted() {
+                self.meter.rule_out_mate();
+            }
             return false;
         };
         self.selective_depth = line.len();

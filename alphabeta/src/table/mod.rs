@@ -46,13 +46,16 @@ pub struct Table {
 impl Table {
     /// An empty table of at most `bytes`, or of one bucket.
     pub fn new(bytes: usize) -> Result<Self, TableError> {
-        let table = Self {
+        // Touching every page now keeps the page faults off the game clock.
+        Self::untouched(bytes).inspect(Self::clear)
+    }
+
+    /// The same, but the system need not supply its pages until [`Table::clear`].
+    pub fn untouched(bytes: usize) -> Result<Self, TableError> {
+        Ok(Self {
             buckets: Buckets::zeroed(bytes).map_err(|cause| TableError { bytes, cause })?,
             age: AtomicU8::new(0),
-        };
-        // Touching every page now keeps the page faults off the game clock.
-        table.clear();
-        Ok(table)
+        })
     }
 
     /// Forgets everything.

@@ -1,5 +1,6 @@
 //! Choosing the root moves that keep the best result.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use shakmaty_syzygy::Wdl;
@@ -21,6 +22,8 @@ pub struct RootRanking {
     /// Whether DTZ tables ranked the moves. If so, a search should not probe: all its lines would
     /// score alike, and it could not tell progress.
     pub by_distance: bool,
+    /// The other legal candidates, best first, each with its result if the tables have it.
+    pub others: Vec<(Move, Option<Outcome>)>,
 }
 
 /// What one root move leads to, for its mover.
@@ -89,11 +92,20 @@ impl Tablebases {
             }
             Some(_) => true,
         };
-        let kept = graded.iter().filter(|&&(_, grade)| keeps(grade));
+        let (kept, mut others): (Vec<_>, Vec<_>) =
+            graded.iter().partition(|&&(_, grade)| keeps(grade));
+        others.sort_by_key(|&(_, grade): &(Move, Option<Grade>)| {
+            Reverse(grade.map(|grade| grade.result))
+        });
+        let result_of = |grade: Grade| self.outcome(grade.result);
         Some(RootRanking {
-            moves: kept.map(|&(candidate, _)| candidate).collect(),
+            moves: kept.iter().map(|&(candidate, _)| candidate).collect(),
             outcome: self.outcome(result),
             by_distance,
+            others: others
+                .iter()
+                .map(|&(candidate, grade)| (candidate, grade.map(result_of)))
+                .collect(),
         })
     }
 

@@ -26,6 +26,9 @@ const STACK_BYTES: usize = 16 << 20;
 const PATIENCE_AT_SEARCH: Duration = Duration::from_millis(10);
 const PATIENCE_AT_START: Duration = Duration::from_secs(5);
 const PATIENCE_AT_DROP: Duration = Duration::from_millis(500);
+/// The threads that may be left behind: so many for each member, and so many more.
+const ABANDONED_PER_MEMBER: usize = 2;
+const ABANDONED_SPARE: usize = 8;
 
 enum Order {
     Search(Arc<Search>),
@@ -50,6 +53,8 @@ struct Member {
 pub(crate) struct Pool {
     equipment: Equipment,
     members: Vec<Member>,
+    /// Replaced threads, which end as soon as they come back.
+    abandoned: Vec<JoinHandle<()>>,
 }
 
 impl Pool {
@@ -63,6 +68,7 @@ impl Pool {
         let mut pool = Self {
             equipment,
             members: Vec::new(),
+            abandoned: Vec::new(),
         };
         let (setting_up, all_set_up) = unbounded();
         for index in 0..config.threads {
@@ -78,8 +84,9 @@ impl Pool {
     }
 
     /// Puts a new thread in the place of each one that has not come back from the last search.
-    /// The old one ends if it ever does.
-    pub(crate) fn replace_stalled(&mut self) -> Result<(), Error> {
+    /// Where too many are stuck, or the system has no thread to give, the old one keeps its place
+    /// and the search goes without it until it is back.
+    pub(crate) fn replace_stalled(&mut self) {
         wait_until(PATIENCE_AT_SEARCH, || {
             !self
                 .members
@@ -87,12 +94,16 @@ impl Pool {
                 .any(|member| member.is_searching.load(SeqCst))
         });
 
+        self.abandoned.retain(|thread| !thread.is_finished());
+        let most = ABANDONED_PER_MEMBER * self.members.len() + ABANDONED_SPARE;
         for (index, member) in self.members.iter_mut().enumerate() {
-            if member.is_searching.load(SeqCst) {
-                *member = spawn(index, self.equipment.clone(), None)?;
+            if member.is_searching.load(SeqCst)
+                && self.abandoned.len() < most
+                && let Ok(fresh) = spawn(index, self.equipment.clone(), None)
+            {
+                self.abandoned.push(std::mem::replace(member, fresh).thread);
             }
         }
-        Ok(())
     }
 
     pub(crate) fn start(&self, search: &Arc<Search>) {
@@ -120,8 +131,8 @@ impl Member {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        let threads: Vec<JoinHandle<()>> =
-            self.members.drain(..).map(|member| member.thread).collect();
+        let mut threads = std::mem::take(&mut self.abandoned);
+        threads.extend(self.members.drain(..).map(|member| member.thread));
         wait_until(PATIENCE_AT_DROP, || {
             threads.iter().all(JoinHandle::is_finished)
         });

@@ -149,6 +149,12 @@ impl Host for RootHost<'_> {
         self.lender.search.publish(self.thread, iteration);
         self.lender.is_running() || self.depth == 0
     }
+
+    fn mate_is_ruled_out(&mut self) {
+        if self.depth >= MIN_ROOT_DEPTH {
+            self.lender.search.give_up_mate();
+        }
+    }
 }
 
 impl RootHost<'_> {
@@ -205,10 +211,9 @@ impl RootHost<'_> {
     /// The main thread's work after its root search: any playouts still due, then the guard's checks.
     fn conclude(&mut self) {
         let search = self.lender.search;
-        while self.depth == alphabeta::MAX_DEPTH
-            && search.awaits_playouts()
-            && self.lender.is_running()
-        {
+        // A depth that the caller asked for is a limit. These two are only where alpha-beta stops.
+        let has_run_out = self.depth == alphabeta::MAX_DEPTH || search.config.depth_cap.is_some();
+        while has_run_out && search.awaits_playouts() && self.lender.is_running() {
             self.step_tree_or_pause();
             self.lend();
         }

@@ -41,6 +41,10 @@ pub(super) struct Ending {
     pub(super) target: Option<Duration>,
     target_is_reached: AtomicBool,
     pub(super) max_depth: u32,
+    /// The depth that the root search reaches before a limit on playouts ends it.
+    min_depth: u32,
+    /// Whether finding a mate is the only limit.
+    seeks_only_mate: bool,
 }
 
 impl Ending {
@@ -62,16 +66,19 @@ impl Ending {
                 0 => 0,
                 _ => moves.saturating_mul(2).saturating_add(MATE_DEPTH_SLACK),
             });
+        let max_depth = limits
+            .depth
+            .or(mate_depth)
+            .unwrap_or(u32::MAX)
+            .clamp(1, alphabeta::MAX_DEPTH);
         Self {
             phase: AtomicU8::new(Phase::Running as u8),
             time_allowed: time_allowed.map(|time| time.min(LONGEST_SEARCH)),
             target: budget.map(|budget| budget.target.min(LONGEST_SEARCH)),
             target_is_reached: AtomicBool::new(false),
-            max_depth: limits
-                .depth
-                .or(mate_depth)
-                .unwrap_or(u32::MAX)
-                .clamp(1, alphabeta::MAX_DEPTH),
+            max_depth,
+            min_depth: config.depth_cap.unwrap_or(MIN_ROOT_DEPTH).min(max_depth),
+            seeks_only_mate: mate_depth.is_some() && limits.depth.is_none(),
         }
     }
 }
@@ -120,6 +127,13 @@ impl Search {
     /// Ends a search on the clock, as soon as it is not pondering.
     pub(super) fn reach_target(&self) {
         self.ending.target_is_reached.store(true, SeqCst);
+    }
+
+    /// Ends a search that was only for a mate. One with another limit still owes its best move.
+    pub(crate) fn give_up_mate(&self) {
+        if self.ending.seeks_only_mate {
+            self.advance_to(Phase::Halted);
+        }
     }
 
     /// The work that the work limit still allows.
@@ -206,7 +220,7 @@ impl Search {
         {
             self.advance_to(Phase::Halted);
         } else if self.ending.target_is_reached.load(SeqCst) && self.clock_start().is_some()
-            || playouts_are_spent && self.root_depth() >= MIN_ROOT_DEPTH.min(self.ending.max_depth)
+            || playouts_are_spent && self.root_depth() >= self.ending.min_depth
         {
             self.advance_to(if self.config.mode == SearchMode::Hybrid {
                 Phase::Settling

@@ -15,7 +15,8 @@ pub(super) fn best_looking(position: &Position, moves: &[Move]) -> Option<(Move,
     })
 }
 
-fn value_of(position: &Position, played: Move) -> Value {
+/// What a move looks to be worth.
+pub(super) fn value_of(position: &Position, played: Move) -> Value {
     let next = position.after(played);
     if next.is_check() && next.move_list().is_empty() {
         value::mate_in(1)

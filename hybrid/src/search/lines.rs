@@ -5,7 +5,7 @@ use engine_core::value::{self, Value};
 use engine_core::{Move, Score, Wdl};
 use mcts::{Bars, EdgeView, Proof};
 
-use super::Search;
+use super::{Search, guess};
 use crate::Line;
 
 impl Search {
@@ -44,6 +44,10 @@ impl Search {
             .root_tablebase_value()
             .filter(|_| !value::is_mate(value))
             .unwrap_or(value);
+        self.line_worth(value, moves)
+    }
+
+    fn line_worth(&self, value: Value, moves: Vec<Move>) -> Line {
         Line {
             score: Score::from_value(value),
             is_lower_bound: false,
@@ -53,22 +57,60 @@ impl Search {
     }
 
     fn root_tablebase_value(&self) -> Option<Value> {
-        self.root_outcome.map(|outcome| match outcome {
-            Ending::Win => value::TABLEBASE_WIN,
-            Ending::Draw => value::DRAW,
-            Ending::Loss => -value::TABLEBASE_WIN,
-        })
+        self.root_outcome.map(tablebase_value)
+    }
+
+    /// Gives a bare move the reply that the hash table expects, since a GUI needs one to ponder on.
+    pub(super) fn add_reply(&self, line: &mut Line) {
+        if let [played] = line.moves[..]
+            && self.config.uses_alphabeta()
+        {
+            let reply = self
+                .memory
+                .table
+                .line(&self.game.position().after(played), 1);
+            line.moves = self.cut_at_game_end([vec![played], reply].concat());
+        }
+    }
+
+    /// Brings the lines up to `MultiPV` with moves that were not searched, since En Croissant shows
+    /// nothing of a short list.
+    pub(super) fn fill_lines(&self, lines: &mut Vec<Line>) {
+        let kept = self
+            .root_moves
+            .iter()
+            .map(|&played| (played, self.root_outcome));
+        for (played, outcome) in kept.chain(self.ruled_out.iter().copied()) {
+            if lines.len() >= self.config.multi_pv {
+                return;
+            }
+            if lines.iter().all(|line| line.moves[0] != played) {
+                let guessed = || guess::value_of(self.game.position(), played);
+                lines.push(
+                    self.line_worth(outcome.map_or_else(guessed, tablebase_value), vec![played]),
+                );
+            }
+        }
     }
 
     /// Match runners refuse a line that goes on after a draw could be claimed.
     pub(super) fn cut_at_game_end(&self, mut moves: Vec<Move>) -> Vec<Move> {
-        let mut game = self.game.clone();
+        let mut game = self.game.recent();
+        let past = game.moves().len();
         let playable = moves.iter().take_while(|&&played| {
-            let is_first = game.moves().len() == self.game.moves().len();
+            let is_first = game.moves().len() == past;
             (is_first || game.ending().is_none()) && game.play(played).is_ok()
         });
         let length = playable.count();
         moves.truncate(length);
         moves
+    }
+}
+
+fn tablebase_value(outcome: Ending) -> Value {
+    match outcome {
+        Ending::Win => value::TABLEBASE_WIN,
+        Ending::Draw => value::DRAW,
+        Ending::Loss => -value::TABLEBASE_WIN,
     }
 }

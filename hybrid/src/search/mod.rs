@@ -3,11 +3,13 @@
 mod checks;
 mod choice;
 mod ending;
+mod filter;
 mod guess;
 mod lines;
 mod report;
 mod root_moves;
 mod roots;
+mod stalls;
 mod supervisor;
 
 use std::sync::Arc;
@@ -25,6 +27,7 @@ use parking_lot::{Mutex, RwLockReadGuard};
 use self::checks::CheckDesk;
 use self::ending::Ending;
 pub(crate) use self::ending::{MIN_ROOT_DEPTH, Phase};
+use self::filter::Filtered;
 pub(crate) use self::report::game_over;
 use self::roots::Roots;
 use crate::memory::Memory;
@@ -86,6 +89,7 @@ pub(crate) struct Search {
     /// Whether playouts have had to wait for the threads of an earlier search.
     pub(crate) was_held_up: AtomicBool,
     root_outcome: Option<tablebase::Outcome>,
+    ruled_out: Vec<(Move, Option<tablebase::Outcome>)>,
     stop: StopHandle,
     start: Instant,
     observer: Option<Observer>,
@@ -104,45 +108,31 @@ impl Search {
         let Setup {
             config,
             memory,
-            mut tablebases,
+            tablebases,
             policy_cost,
             game,
-            limits,
+            mut limits,
             stop,
             start,
             observer,
         } = setup;
 
-        // Filters go in the order legal, `searchmoves`, tablebase; one that would leave nothing yields.
-        let mut root_moves = game.position().move_list().to_vec();
-        if root_moves
-            .iter()
-            .any(|legal| limits.search_moves.contains(legal))
-        {
-            root_moves.retain(|legal| limits.search_moves.contains(legal));
+        if let Some(cap) = config.depth_cap {
+            limits.depth = Some(limits.depth.map_or(cap, |depth| depth.min(cap)));
+            limits.nodes = Some(1);
         }
-        // The tables know the way to the next capture or pawn move, which may not be the way to the mate.
-        tablebases.take_if(|_| limits.mate.is_some());
-        // A tree alone cannot tell one won position from another, so it is left only the fastest wins.
-        let fastest = !config.uses_alphabeta();
-        let ranking = tablebases
-            .as_ref()
-            .and_then(|tables| tables.rank_root(&game, &root_moves, fastest));
-        let root_outcome = ranking.and_then(|ranking| {
-            root_moves = ranking.moves;
-            tablebases.take_if(|_| ranking.by_distance);
-            // With no distances, the fifty-move counter may yet spoil a win.
-            let counter_is_known = ranking.by_distance
-                || game.position().halfmoves() == 0
-                || !config.probe_fifty_moves;
-            (counter_is_known || ranking.outcome == tablebase::Outcome::Draw)
-                .then_some(ranking.outcome)
-        });
+        let Filtered {
+            searched: root_moves,
+            outcome: root_outcome,
+            ruled_out,
+            tablebases,
+        } = Filtered::new(&config, &game, &limits, tablebases);
 
         if config.uses_tree() {
             let mut tree = memory.tree.write();
             tree.set_root(&game);
-            if config.mode == SearchMode::Mcts && limits.nodes.is_some_and(|nodes| nodes <= 1) {
+            let is_led_by_policy = config.mode == SearchMode::Mcts || config.depth_cap.is_some();
+            if is_led_by_policy && limits.nodes.is_some_and(|nodes| nodes <= 1) {
                 // One node means the policy alone, whatever was searched before.
                 tree.start_afresh();
             }
@@ -174,6 +164,7 @@ impl Search {
             root_moves,
             playout_cost,
             root_outcome,
+            ruled_out,
             stop,
             start,
             observer,

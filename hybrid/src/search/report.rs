@@ -68,7 +68,7 @@ impl Search {
             outcome.selective_depth = outcome.selective_depth.max(root.selective_depth);
             outcome.alphabeta_move = root.lines[0].moves.first().copied();
         }
-        Some(self.with_counts(outcome))
+        Some(self.completed(outcome))
     }
 
     /// For when every search has failed or stalled: the move that looks best one ply ahead.
@@ -76,7 +76,7 @@ impl Search {
         self.report_fault(Fault::NoResult);
         let (played, value) =
             guess::best_looking(self.game.position(), &self.root_moves).expect("a root has moves");
-        self.with_counts(led_by(
+        self.completed(led_by(
             vec![self.valued_line(value, vec![played])],
             Decider::Fallback,
         ))
@@ -100,14 +100,9 @@ impl Search {
             observer(tree, bars);
         }
         let excluded = tree.root().edges_outside(&self.root_moves);
-        let ranked = |blocked| {
-            let edges = tree.root().ranked_edges(blocked).into_iter();
-            // Not by `excluded`, which is empty if a late batch has only just expanded the root.
-            edges.filter(|edge| self.root_moves.contains(&edge.played))
-        };
-        let favourite = ranked(excluded).next();
-        let mut edges: Vec<EdgeView<'_>> =
-            ranked(tree.root().blocked_edges(bars, &[], excluded)).collect();
+        let blocked = tree.root().blocked_edges(bars, &[], excluded);
+        let favourite = driver.preferred(tree, excluded).first().copied();
+        let mut edges = driver.ranked(tree, blocked);
 
         let mut outcome = match root {
             Some(root) => {
@@ -118,6 +113,8 @@ impl Search {
             None if self.config.uses_alphabeta() && self.fault.lock().is_none() => return None,
             None => {
                 let is_proof = matches!(favourite?.reply_proof(), Some(mcts::Proof::Mated(_)));
+                let drawn = driver.preferred(tree, blocked).first()?.played;
+                edges.sort_by_key(|edge| edge.played != drawn);
                 let lines = edges
                     .iter()
                     .take(self.config.multi_pv)
@@ -183,7 +180,10 @@ impl Search {
         lines
     }
 
-    fn with_counts(&self, mut outcome: Outcome) -> Outcome {
+    fn completed(&self, mut outcome: Outcome) -> Outcome {
+        self.add_reply(&mut outcome.lines[0]);
+        outcome.pv.clone_from(&outcome.lines[0].moves);
+        self.fill_lines(&mut outcome.lines);
         let time =
             |role: Role| Duration::from_nanos(self.counters.nanos[role as usize].load(Relaxed));
         let statistics = &mut outcome.statistics;

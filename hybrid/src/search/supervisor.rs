@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
+use super::stalls::StallWatch;
 use super::{Phase, Search};
 use crate::{Outcome, SearchMode};
 
@@ -40,8 +41,10 @@ impl Search {
             .filter(|_| self.config.mode == SearchMode::Mcts);
         let mut next_progress = self.start + PROGRESS_INTERVAL;
         let mut shown: Option<Outcome> = None;
+        let mut stalls = StallWatch::new(self);
 
         while self.check_limits() < Phase::Halted {
+            stalls.look();
             if Instant::now() >= next_progress {
                 if let Some(state) = self
                     .outcome()
@@ -70,6 +73,9 @@ impl Search {
             let _ = self.wake.1.recv();
         }
         self.await_threads(GRACE);
+        if let Some(fault) = stalls.finding() {
+            self.report_fault(fault);
+        }
         self.outcome()
             .or_else(|| {
                 // The deadline leaves a quarter of the clock.
@@ -83,7 +89,7 @@ impl Search {
             .unwrap_or_else(|| self.fallback())
     }
 
-    fn is_working(&self) -> bool {
+    pub(super) fn is_working(&self) -> bool {
         self.working_threads.load(SeqCst) > 0
     }
 

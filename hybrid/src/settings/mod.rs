@@ -2,6 +2,8 @@
 
 mod config;
 mod kind;
+mod spec;
+mod strength;
 mod table;
 
 use std::collections::BTreeMap;
@@ -10,8 +12,9 @@ pub(crate) use config::{Config, Params};
 pub use config::{Preset, SearchMode, VetoSchedule};
 use engine_core::tunables::Tunable;
 pub use kind::OptionKind;
-use kind::Setting;
-pub use table::{OptionSpec, options};
+use kind::{Choice, Setting};
+pub use spec::OptionSpec;
+pub use table::options;
 
 use crate::Error;
 
@@ -81,16 +84,19 @@ impl Settings {
         Some(self.value(name, kind).to_string())
     }
 
-    /// Whether `value` is the declared default of an option that has never been set. GUIs resend
-    /// those, and must not undo a preset by it.
+    /// Whether some preset has a value for this option, and nothing outranks it.
     #[doc(hidden)]
-    pub fn is_untouched_default(&self, name: &str, value: &str) -> bool {
-        declaration(name).is_ok_and(|(name, kind)| {
-            !self.chosen.contains_key(name) && kind.parse(value) == Some(kind.default_setting())
-        })
+    pub fn follows_preset(&self, name: &str) -> bool {
+        let mut values = Preset::ALL.iter().flat_map(|preset| preset.values());
+        values.any(|(option, _)| *option == name) && !self.chosen.contains_key(name)
     }
 
-    /// `SearchMode`.
+    pub(crate) fn unset(&mut self, name: &str) {
+        self.chosen.remove(name);
+        self.resolve();
+    }
+
+    /// `SearchMode`, which `UCI_LimitStrength` overrides.
     pub fn mode(&self) -> SearchMode {
         self.config.mode
     }
@@ -134,6 +140,9 @@ impl Settings {
             if let Some(field) = config.tunable(tunable.name) {
                 *field = self.value(tunable.name, tunable.into()).integer() as i32;
             }
+        }
+        if config.limits_strength {
+            strength::limit(&mut config);
         }
         self.config = config;
     }

@@ -3,24 +3,13 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use super::kind::{Choice, OptionKind, Setting};
-use super::{Config, Preset, SearchMode, VetoSchedule};
+use super::kind::OptionKind;
+use super::spec::{OptionSpec, check, combo, decimal, option, spin};
+use super::strength::{HIGHEST_ELO, LOWEST_ELO};
+use super::{Preset, SearchMode, VetoSchedule};
 
 const GUARD_OFF: i64 = 1000;
 const MAX_HASH_MIB: i64 = if usize::BITS < 64 { 2048 } else { 1 << 25 };
-
-/// One option.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct OptionSpec {
-    /// Its name in UCI.
-    pub name: &'static str,
-    /// What values it takes.
-    pub kind: OptionKind,
-    /// What it does.
-    pub help: &'static str,
-    pub(super) apply: fn(&mut Config, &Setting),
-}
 
 /// Every option, in the order in which a GUI lists them.
 pub fn options() -> &'static [OptionSpec] {
@@ -30,42 +19,13 @@ pub fn options() -> &'static [OptionSpec] {
             vetoes(),
             evaluators(),
             tree(),
+            play(),
             tablebases(),
             protocol(),
         ]
         .concat()
     });
     &OPTIONS
-}
-
-fn option(
-    name: &'static str,
-    kind: OptionKind,
-    help: &'static str,
-    apply: fn(&mut Config, &Setting),
-) -> OptionSpec {
-    OptionSpec {
-        name,
-        kind,
-        help,
-        apply,
-    }
-}
-
-fn spin(default: i64, min: i64, max: i64) -> OptionKind {
-    OptionKind::Spin { default, min, max }
-}
-
-fn decimal(default: f32, min: f32, max: f32) -> OptionKind {
-    OptionKind::Decimal { default, min, max }
-}
-
-fn combo<T: Choice>() -> OptionKind {
-    OptionKind::Combo { choices: T::WORDS }
-}
-
-fn check(default: bool) -> OptionKind {
-    OptionKind::Check { default }
 }
 
 fn general() -> Vec<OptionSpec> {
@@ -97,7 +57,7 @@ fn general() -> Vec<OptionSpec> {
         ),
         option(
             "MultiPV",
-            spin(1, 1, 256),
+            spin(1, 1, 500),
             "The number of lines to report",
             |config, value| {
                 config.multi_pv = value.integer() as usize;
@@ -214,6 +174,35 @@ fn tree() -> Vec<OptionSpec> {
     ]
 }
 
+fn play() -> Vec<OptionSpec> {
+    vec![
+        option(
+            "BookFile",
+            OptionKind::Path,
+            "An opening book in Polyglot's format",
+            |config, value| config.book_file = value.to_string(),
+        ),
+        option(
+            "Temperature",
+            decimal(0.0, 0.0, 100.0),
+            "Above 0, draws the tree's move at random, and at 1 in proportion to its visits",
+            |config, value| config.temperature = value.decimal(),
+        ),
+        option(
+            "UCI_LimitStrength",
+            check(false),
+            "Plays more weakly, with moves drawn from the policy",
+            |config, value| config.limits_strength = value.flag(),
+        ),
+        option(
+            "UCI_Elo",
+            spin(1320, LOWEST_ELO, HIGHEST_ELO),
+            "The level of that play; the scale is not yet calibrated",
+            |config, value| config.elo = value.integer(),
+        ),
+    ]
+}
+
 fn tablebases() -> Vec<OptionSpec> {
     vec![
         option(
@@ -247,7 +236,13 @@ fn tablebases() -> Vec<OptionSpec> {
 
 /// These shape what a front end reads and prints, and not the search.
 fn protocol() -> Vec<OptionSpec> {
-    [
+    let log = option(
+        "Debug Log File",
+        OptionKind::Path,
+        "A file to which all UCI input and output is appended",
+        |_, _| {},
+    );
+    let switches = [
         (
             "Ponder",
             "Tells the engine that the GUI may ask it to ponder",
@@ -269,6 +264,6 @@ fn protocol() -> Vec<OptionSpec> {
             "Prints each root move's visits, prior, value and verdict",
         ),
     ]
-    .map(|(name, help)| option(name, check(false), help, |_, _| {}))
-    .to_vec()
+    .map(|(name, help)| option(name, check(false), help, |_, _| {}));
+    switches.into_iter().chain([log]).collect()
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use alphabeta::Iteration;
 use engine_core::Move;
-use mcts::{Bars, EdgeView, NodeId, NodeView, Tree};
+use mcts::{Bars, NodeId, NodeView, Tree};
 
 use super::guard::Guard;
-use super::margins::{self, BarTracker};
+use super::margins::BarTracker;
 use super::scheduler::{Scheduler, View};
-use super::{Check, Checked, Clearance};
+use super::variety::Variety;
+use super::{Check, Checked};
 use crate::settings::Config;
 use crate::{Statistics, VetoSchedule};
 
@@ -23,21 +24,23 @@ const PARTS_AT_START: u64 = 1024;
 
 /// It lives for one search, so a result from any other cannot reach it.
 pub(crate) struct Driver {
-    config: Config,
-    root_moves: Vec<Move>,
-    root: Option<Iteration>,
+    pub(super) config: Config,
+    pub(super) root_moves: Vec<Move>,
+    pub(super) root: Option<Iteration>,
     tracker: BarTracker,
-    bars: Option<Arc<Bars>>,
+    pub(super) bars: Option<Arc<Bars>>,
     scheduler: Scheduler,
     /// Set while the queue's order is out of date, to the parts for `consider_heaviest`.
     reranking: Option<u64>,
-    guard: Guard,
+    pub(super) guard: Guard,
+    pub(super) variety: Variety,
     counts: Statistics,
 }
 
 impl Driver {
     pub(crate) fn new(config: Config, root_moves: Vec<Move>, queue_capacity: usize) -> Self {
         Self {
+            variety: Variety::new(config.temperature),
             config,
             root_moves,
             root: None,
@@ -129,56 +132,6 @@ impl Driver {
             job
         });
         job.filter(|job| !job.is_empty())
-    }
-
-    /// The tree's root moves that may be played, best first, each with what the guard says of it.
-    pub(crate) fn candidates<'t>(&self, tree: &'t Tree) -> Vec<(EdgeView<'t>, Clearance)> {
-        let (Some(root), Some(bars)) = (&self.root, &self.bars) else {
-            return Vec::new();
-        };
-        let excluded = tree.root().edges_outside(&self.root_moves);
-        let blocked =
-            tree.root()
-                .blocked_edges(self.applied_bars().map(Arc::as_ref), &[], excluded);
-        let ranked = tree.root().ranked_edges(blocked).into_iter();
-        let limit = self
-            .config
-            .guard_margin
-            .map_or(usize::MAX, |_| self.config.hybrid.guard_candidates as usize);
-        ranked
-            .filter(|edge| !blocked.contains(edge.index) && self.root_moves.contains(&edge.played))
-            .take(limit)
-            .map(|edge| (edge, self.clearance(root, bars, &edge)))
-            .collect()
-    }
-
-    fn clearance(&self, root: &Iteration, bars: &Bars, edge: &EdgeView<'_>) -> Clearance {
-        self.guard
-            .clearance(&self.config, root, bars.after(&[]), edge)
-    }
-
-    /// Whether a verdict stands against playing this root move.
-    pub(crate) fn refuses(&self, edge: &EdgeView<'_>) -> bool {
-        let known = self.root.as_ref().zip(self.bars.as_deref());
-        known.is_some_and(|(root, bars)| self.clearance(root, bars, edge) == Clearance::Refused)
-    }
-
-    /// The check that stands between the tree's best unrefused move and its being played.
-    pub(crate) fn guard_check(&self, tree: &Tree) -> Option<Check> {
-        if margins::is_decided(&self.config, self.root.as_ref()?.lines[0].value) {
-            return None;
-        }
-        match self
-            .candidates(tree)
-            .into_iter()
-            .find(|(_, clearance)| *clearance != Clearance::Refused)?
-        {
-            (edge, Clearance::Unknown { depth, bar }) => Some(Check {
-                for_guard: true,
-                ..Check::new(tree.root(), Vec::new(), &edge, depth, bar)
-            }),
-            _ => None,
-        }
     }
 
     /// Takes in a check that has come back. A stopped one gives no verdict, nor does one whose

@@ -1,5 +1,6 @@
 //! Vetoes: what the bar is, which move is checked next, and what a verdict changes.
 
+mod candidates;
 mod check;
 mod driver;
 mod guard;
@@ -7,6 +8,7 @@ mod margins;
 mod scheduler;
 #[cfg(test)]
 mod tests;
+mod variety;
 
 pub(crate) use check::{Check, Checked};
 pub(crate) use driver::Driver;

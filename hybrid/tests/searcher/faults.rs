@@ -1,11 +1,6 @@
 //! Bad settings and failing evaluators.
 
-use std::sync::{Arc, RwLock};
-use std::time::Duration;
-
-use hybrid::{
-    Color, Decider, Error, Fault, Game, Leaf, Limits, Move, Prediction, SearchMode, StopHandle, Wdl,
-};
+use hybrid::{Color, Decider, Error, Game, Leaf, Limits, Move, Prediction, SearchMode, Wdl};
 
 use crate::scripted::*;
 
@@ -32,6 +27,10 @@ fn a_refused_option_changes_nothing() {
     assert!(matches!(
         searcher.set_option("Device", "cuda:99"),
         Err(Error::Device { .. })
+    ));
+    assert!(matches!(
+        searcher.set_option("BookFile", "no/such/book"),
+        Err(Error::Book { .. })
     ));
     assert_eq!(*searcher.settings(), before);
     assert_eq!(
@@ -131,49 +130,23 @@ fn a_panicking_worker_does_not_hang_the_search() {
 }
 
 #[test]
-fn a_stalled_evaluator_is_left_behind_and_its_late_answer_dropped() {
-    let gate = Arc::new(RwLock::new(()));
-    let waiting = gate.clone();
-    let stalling = predictor(move |leaf| {
-        drop(waiting.read());
-        Ok(level(leaf, Move::NULL))
-    });
-    let mut searcher = small(SearchMode::Hybrid)
-        .policy_evaluator(stalling)
+fn a_fallback_has_its_full_count_of_lines_and_sees_a_mate() {
+    let broken = predictor(|_| Err("out of order".into()));
+    let builder = small(SearchMode::Mcts)
+        .policy_evaluator(broken)
+        .option("MultiPV", 5);
+    let game = game("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", "");
+    let outcome = builder
         .build()
-        .unwrap();
-
-    let mut shut = gate.write().ok();
-    for (moves, fault) in [("", None), ("e2e4", Some(Fault::EvaluatorStalled))] {
-        let outcome = searcher
-            .search(
-                &game(START, moves),
-                Limits::movetime(Duration::from_millis(300)),
-            )
-            .unwrap();
-        assert_eq!(
-            (outcome.decided_by, outcome.nodes, outcome.degraded),
-            (Decider::AlphaBeta, 0, fault)
-        );
-    }
-
-    // The evaluator comes back during this search, with an answer for the first one.
-    let game = game(START, "d2d4 d7d5 c2c4");
-    let recovered = searcher
-        .search_with(&game, Limits::nodes(100), &StopHandle::new(), |_| {
-            shut = None
-        })
+        .unwrap()
+        .search(&game, Limits::nodes(9))
         .unwrap();
     assert_eq!(
-        (recovered.degraded, recovered.root_moves.len()),
-        (None, game.position().legal_moves().len())
-    );
-    assert_eq!(
-        recovered
-            .root_moves
-            .iter()
-            .map(|entry| entry.visits)
-            .sum::<u64>(),
-        99
+        (
+            best(&outcome).as_str(),
+            outcome.decided_by,
+            outcome.lines.len()
+        ),
+        ("a1a8", Decider::Fallback, 5)
     );
 }

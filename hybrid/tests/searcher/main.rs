@@ -2,6 +2,9 @@
 
 mod faults;
 mod modes;
+mod play;
 mod reference;
+mod reuse;
 mod scripted;
+mod stalls;
 mod vetoes;

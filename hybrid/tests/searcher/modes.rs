@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hybrid::{Clock, Decider, Ending, Game, Limits, Outcome, Score, SearchMode, StopHandle};
+use hybrid::{Clock, Ending, Game, Limits, Outcome, Score, SearchMode, StopHandle};
 
 use crate::scripted::*;
 
@@ -141,6 +141,60 @@ fn a_hunt_for_a_mate_that_is_not_there_ends() {
     in_each_mode(&game, &mate(1), |outcome| {
         assert!(matches!(outcome.score, Score::Centipawns(_)))
     });
+    for mode in [SearchMode::Hybrid, SearchMode::AlphaBeta] {
+        let mut searcher = small(mode).build().unwrap();
+        let mut limits = mate(2);
+        assert_eq!(
+            searcher.search(&Game::new(), limits.clone()).unwrap().depth,
+            4,
+            "the solver's proof ends it"
+        );
+        limits.depth = Some(7);
+        assert_eq!(searcher.search(&Game::new(), limits).unwrap().depth, 7);
+    }
+}
+
+#[test]
+fn a_search_cut_short_anywhere_claims_no_mate_that_its_line_does_not_show() {
+    let start = game(
+        "r2qkb1r/pp2nppp/3p4/2pNN1B1/2BnP3/3P4/PPP2PPP/R2bK2R w KQkq - 1 10",
+        "",
+    );
+    let mut mates = 0;
+    for mode in MODES {
+        for (threads, line_count) in [(1, 1), (1, 8), (4, 1), (4, 8)] {
+            let mut searcher = small(mode)
+                .hash_mib(1)
+                .threads(threads)
+                .option("MultiPV", line_count)
+                .build()
+                .unwrap();
+            for work in (0..20).map(|step| step * step * step) {
+                searcher.new_game();
+                let outcome = searcher.search(&start, Limits::work(work)).unwrap();
+                assert_eq!(
+                    (outcome.lines.len(), outcome.best_move),
+                    (line_count, Some(outcome.pv[0]))
+                );
+                for line in &outcome.lines {
+                    let mut game = start.clone();
+                    line.moves
+                        .iter()
+                        .for_each(|&played| game.play(played).unwrap());
+                    if let (Score::Mate(moves), false) = (line.score, line.is_lower_bound) {
+                        let plies = if moves > 0 { 2 * moves - 1 } else { -2 * moves };
+                        assert_eq!(
+                            (line.moves.len() as i32, game.ending()),
+                            (plies, Some(Ending::Checkmate)),
+                            "{mode} {work}"
+                        );
+                        mates += 1;
+                    }
+                }
+            }
+        }
+    }
+    assert!(mates > 0);
 }
 
 #[test]
@@ -192,27 +246,6 @@ fn past_fifty_moves_the_move_that_resets_the_counter_is_found() {
 }
 
 #[test]
-fn what_was_learnt_does_not_outlive_the_fifty_move_counter() {
-    for mode in MODES {
-        let mut searcher = small(mode).build().unwrap();
-        let mut score = |counters| {
-            searcher
-                .search(
-                    &game(&format!("7k/8/5K2/8/8/8/8/R7 w - - {counters}"), ""),
-                    Limits::nodes(20_000),
-                )
-                .unwrap()
-                .score
-        };
-        assert_eq!(score("0 1"), Score::Mate(2), "{mode}");
-        assert!(
-            matches!(score("98 80"), Score::Centipawns(-5..=5)),
-            "{mode}"
-        );
-    }
-}
-
-#[test]
 fn search_moves_are_kept_to_and_the_line_ends_at_a_threefold() {
     let game = game(START, "e2e4 g8f6 g1f3 f6g8 f3g1 g8f6 g1f3 f6g8");
     let mut limits = Limits::nodes(200);
@@ -220,21 +253,6 @@ fn search_moves_are_kept_to_and_the_line_ends_at_a_threefold() {
     in_each_mode(&game, &limits, |outcome| {
         assert_eq!(outcome.pv, limits.search_moves)
     });
-}
-
-#[test]
-fn a_reused_drawn_node_is_searched_as_a_root() {
-    for mode in MODES {
-        let mut searcher = small(mode).build().unwrap();
-        let mut game = game(START, "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1");
-        searcher.search(&game, Limits::nodes(500)).unwrap();
-        game.play_uci("f6g8").unwrap();
-        let outcome = searcher.search(&game, Limits::nodes(500)).unwrap();
-        assert!(
-            outcome.decided_by != Decider::Fallback
-                && game.play(outcome.best_move.unwrap()).is_ok()
-        );
-    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use engine_core::tablebase::{Outcome, ProbeOptions, Tablebases};
-use hybrid::{Ending, Game, Limits, Preset, Score, SearchMode};
+use hybrid::{Ending, Game, Limits, Preset, Score, SearchMode, Searcher};
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
@@ -36,6 +36,105 @@ fn the_stafford_trap_is_sprung_on_real_nets() {
             "{preset}"
         );
     }
+}
+
+/// Plays the side to move against perfect defence.
+fn assert_wins(searcher: &mut Searcher, start: &Game, tables: &Tablebases, work: u64) {
+    let (mut game, winner) = (start.clone(), start.position().turn());
+    while game.ending().is_none() {
+        let played = if game.position().turn() == winner {
+            searcher
+                .search(&game, Limits::work(work))
+                .unwrap()
+                .best_move
+                .unwrap()
+        } else {
+            tables
+                .rank_root(&game, &game.position().move_list(), true)
+                .unwrap()
+                .moves[0]
+        };
+        game.play(played).unwrap();
+    }
+    let (result, mode) = (
+        (game.ending(), game.position().turn()),
+        searcher.settings().mode(),
+    );
+    assert_eq!(
+        result,
+        (Some(Ending::Checkmate), !winner),
+        "{mode} from {:?}",
+        start.position()
+    );
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
+fn with_no_tables_the_hybrid_wins_the_basic_endings_against_perfect_defence() {
+    let (tables, _) = Tablebases::open(
+        &data("syzygy").display().to_string(),
+        ProbeOptions::default(),
+    );
+    let mut searcher = small(SearchMode::Hybrid).hash_mib(16).build().unwrap();
+    for board in [
+        "8/8/8/4k3/8/8/8/KQ6",
+        "8/8/8/4k3/8/8/8/KR6",
+        "8/8/8/4k3/8/8/8/KBB5",
+        "8/8/8/4k3/8/8/8/KBN5",
+        "7k/8/8/8/8/8/2P5/K7",
+    ] {
+        for (start, _) in both_colours(&format!("{board} w - - 0 1"), "a1b2") {
+            assert_eq!(
+                tables.probe(start.position()),
+                Some(Outcome::Win),
+                "{board}"
+            );
+            assert_wins(&mut searcher, &start, &tables, 100_000);
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
+fn moves_that_the_tables_rule_out_still_fill_multipv_with_their_own_results() {
+    let game = game("8/8/3r4/3k4/8/8/8/K3Q3 w - - 0 1", "");
+    for mode in MODES {
+        let builder = small(mode)
+            .option("SyzygyPath", data("syzygy").display())
+            .option("MultiPV", 500);
+        let lines = builder
+            .build()
+            .unwrap()
+            .search(&game, Limits::depth(3))
+            .unwrap()
+            .lines;
+        assert_eq!(lines.len(), game.position().legal_moves().len(), "{mode}");
+        let score = |text| {
+            lines
+                .iter()
+                .find(|line| line.moves[0].to_string() == text)
+                .unwrap()
+                .score
+        };
+        assert_eq!(
+            (lines[0].score, score("e1e5")),
+            (Score::Centipawns(20_000), Score::Centipawns(-20_000)),
+            "{mode}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
+fn a_bare_fen_is_valued_much_as_its_game_is() {
+    let played = game(START, "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 e1g1 f8e7");
+    let searcher = small(SearchMode::Mcts)
+        .weights_file(data("lc0/nets/maia-2200.pb.gz"))
+        .build()
+        .unwrap();
+    let [with_history, bare] = [&played, &game(&played.position().fen(), "")]
+        .map(|game| searcher.policy_opinion(game).unwrap().unwrap().wdl.q());
+    assert!((with_history - bare).abs() < 0.1, "{with_history} {bare}");
 }
 
 /// Two kings and two other men on random squares, if that is a legal position.
@@ -72,29 +171,7 @@ fn with_tables_each_mode_wins_random_won_endings_against_perfect_defence() {
     for mode in MODES {
         let mut searcher = small(mode).option("SyzygyPath", &path).build().unwrap();
         for start in &won {
-            let (mut game, winner) = (start.clone(), start.position().turn());
-            while game.ending().is_none() {
-                let played = if game.position().turn() == winner {
-                    searcher
-                        .search(&game, Limits::work(3000))
-                        .unwrap()
-                        .best_move
-                        .unwrap()
-                } else {
-                    tables
-                        .rank_root(&game, &game.position().move_list(), true)
-                        .unwrap()
-                        .moves[0]
-                };
-                game.play(played).unwrap();
-            }
-            let result = (game.ending(), game.position().turn());
-            assert_eq!(
-                result,
-                (Some(Ending::Checkmate), !winner),
-                "{mode} from {:?}",
-                start.position()
-            );
+            assert_wins(&mut searcher, start, &tables, 3000);
         }
     }
 }

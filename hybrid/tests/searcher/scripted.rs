@@ -11,6 +11,8 @@ use nets::classical::Classical;
 
 pub const MODES: [SearchMode; 3] = [SearchMode::Hybrid, SearchMode::Mcts, SearchMode::AlphaBeta];
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+/// The queen can take a pawn that a pawn defends.
+pub const POISONED_PAWN: (&str, &str) = ("3qk3/pp3ppp/4p3/3p4/8/4P3/PP3PPP/3QK3 w - - 0 1", "d1d5");
 
 /// Reproducible, quick to set up, and with opinions that no training changes.
 pub fn small(mode: SearchMode) -> Builder {

@@ -7,9 +7,6 @@ use hybrid::{
 
 use crate::scripted::*;
 
-/// The queen can take a pawn that a pawn defends.
-const POISONED_PAWN: (&str, &str) = ("3qk3/pp3ppp/4p3/3p4/8/4P3/PP3PPP/3QK3 w - - 0 1", "d1d5");
-
 fn search(builder: Builder, game: &Game, playouts: u64) -> Outcome {
     builder
         .build()

@@ -17,6 +17,8 @@ pub enum Command {
     /// Even a bad one replaces the position, so that the old one is not searched in its place.
     Position(Result<PositionText, String>),
     Go(Box<Go>),
+    Board,
+    Eval,
     Bench,
     Genfens(String),
     Stop,
@@ -80,6 +82,8 @@ impl Command {
             "setoption" => set_option(rest),
             "position" => Self::Position(position(rest)),
             "go" => Self::Go(Box::new(Go::parse(rest))),
+            "d" => Self::Board,
+            "eval" => Self::Eval,
             "bench" => Self::Bench,
             "genfens" => Self::Genfens(rest.to_owned()),
             "stop" => Self::Stop,

@@ -1,104 +1,86 @@
 //! The searcher and the position, and the commands that act on them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::thread;
 
 use crossbeam_channel::{Receiver, bounded};
-use hybrid::{Error, Game, OptionKind, Searcher, Settings, StopHandle, Variant};
+use hybrid::{Game, Searcher, StopHandle, Variant};
 use parking_lot::Mutex;
 
 use super::command::PositionText;
+use super::declared::Declared;
 use super::go::Go;
 use super::info::Printer;
+use super::inspect;
+use super::options::Options;
 use crate::output;
 
 /// The answer when there is nothing that could be searched.
-pub const NO_MOVE: &str = "bestmove 0000";
+const NO_MOVE: &str = "bestmove 0000";
 const MAX_PERFT_DEPTH: u32 = 20;
+/// The 75-move rule ends every game before its 17,700th ply.
+const MAX_GAME_PLIES: usize = 20_000;
+/// The standard default, stated so that the environment cannot shrink it.
+const STACK_BYTES: usize = 2 << 20;
+
+/// A `go` under way.
+pub struct Task {
+    /// Its closing line comes on this.
+    pub answer: Receiver<String>,
+    /// What to say if none does.
+    pub fallback: String,
+}
+
+impl Task {
+    fn spawn(fallback: String, work: impl FnOnce() -> Option<String> + Send + 'static) -> Self {
+        let (sender, answer) = bounded(1);
+        let builder = thread::Builder::new()
+            .name("search".to_owned())
+            .stack_size(STACK_BYTES);
+        // Nobody listens once the engine is quitting.
+        let spawned = builder.spawn(move || work().map(|line| sender.send(line)));
+        if let Err(error) = spawned {
+            output::error(format_args!("the search could not be started: {error}"));
+        }
+        Self { answer, fallback }
+    }
+}
 
 pub struct Engine {
     /// Held by the search thread while it runs.
     searcher: Arc<Mutex<Searcher>>,
     /// After a bad `position`, its cause.
     game: Result<Game, String>,
-    /// By option, the errors that leave another net or device in use than the user asked for.
-    unmet_options: BTreeMap<String, String>,
-    show_tunables: bool,
-    /// As the command line left them. They are declared as the defaults, so that a GUI that resends
-    /// those does not undo it.
-    initial: Settings,
+    options: Options,
+    /// From the first loading. They wait for the handshake to be over.
+    first_notes: Vec<String>,
 }
 
 impl Engine {
-    pub fn new(searcher: Searcher, show_tunables: bool) -> Self {
+    pub fn new(mut searcher: Searcher, declared: Declared) -> Self {
         Self {
-            initial: searcher.settings().clone(),
+            first_notes: searcher.take_notes(),
             searcher: Arc::new(Mutex::new(searcher)),
             game: Ok(Game::new()),
-            unmet_options: BTreeMap::new(),
-            show_tunables,
+            options: Options::new(declared),
         }
     }
 
     pub fn identify(&self) {
-        let mut text = vec![
-            format!("id name Tribune {}", env!("CARGO_PKG_VERSION")),
-            "id author the Tribune developers".to_owned(),
-        ];
-        text.extend(
-            hybrid::options()
-                .iter()
-                .map(|option| declaration(&self.initial, option.name, option.kind)),
-        );
-        if self.show_tunables {
-            text.extend(
-                hybrid::tunables()
-                    .into_iter()
-                    .map(|tunable| declaration(&self.initial, tunable.name, tunable.into())),
-            );
-        }
-        text.push("uciok".to_owned());
-        output::line(&text.join("\n"));
+        self.options.declared.identify();
     }
 
-    pub fn new_game(&self) {
+    pub fn print_first_notes(&mut self) {
+        self.first_notes.drain(..).for_each(output::info_string);
+    }
+
+    pub fn new_game(&mut self) {
         self.searcher.lock().new_game();
+        self.options.new_game();
     }
 
     pub fn set_option(&mut self, name: &str, value: &str) {
-        let mut searcher = self.searcher.lock();
-        let settings = searcher.settings();
-        let is_resent =
-            settings.is_untouched_default(name, value) && !name.eq_ignore_ascii_case("Clear Hash");
-        let result = if is_resent {
-            let declared = Settings::default().get(name);
-            if let Some(kept) = settings
-                .get(name)
-                .filter(|kept| Some(kept) != declared.as_ref())
-            {
-                output::info_string(format_args!(
-                    "{name} stays at the preset's {kept}; to override it with the default, send another value first"
-                ));
-            }
-            Ok(())
-        } else {
-            searcher.set_option(name, value)
-        };
-        searcher
-            .take_notes()
-            .into_iter()
-            .for_each(output::info_string);
-        match result {
-            Ok(()) => drop(self.unmet_options.remove(&name.to_lowercase())),
-            Err(error) => {
-                output::error(&error);
-                if matches!(error, Error::Net { .. } | Error::Device { .. }) {
-                    self.unmet_options
-                        .insert(name.to_lowercase(), error.to_string());
-                }
-            }
-        }
+        self.options.set(&mut self.searcher.lock(), name, value);
     }
 
     fn is_on(&self, option: &str) -> bool {
@@ -115,6 +97,9 @@ impl Engine {
 
     pub fn set_position(&mut self, text: Result<PositionText, String>) {
         self.game = text.and_then(|text| {
+            if text.moves.split_whitespace().count() > MAX_GAME_PLIES {
+                return Err(format!("the game is longer than {MAX_GAME_PLIES} plies"));
+            }
             let mut game = match text.fen {
                 Some(fen) => Game::from_variant_fen(&fen, self.variant())
                     .map_err(|error| error.to_string())?,
@@ -147,32 +132,46 @@ impl Engine {
         ))
     }
 
-    pub fn perft(&self, depth: u32) {
-        if !(1..=MAX_PERFT_DEPTH).contains(&depth) {
-            return output::error(format_args!(
-                "go perft takes a depth from 1 to {MAX_PERFT_DEPTH}"
-            ));
+    pub fn show_board(&self) {
+        if let Some((game, _)) = self.game() {
+            output::line(&inspect::diagram(game.position()));
         }
-        let Some((game, variant)) = self.game() else {
-            return;
-        };
-        let mut total = 0;
-        for played in game.position().legal_moves() {
-            let leaves = engine_core::perft(&game.position().after(played), depth - 1);
-            output::line(&format!("{}: {leaves}", played.to_uci(variant)));
-            total += leaves;
-        }
-        output::line(&format!("\nNodes searched: {total}\n"));
     }
 
-    /// Starts a search, whose `bestmove` line comes on the channel. `None` if there can be none.
-    pub fn start(&self, mut go: Go, stop: StopHandle) -> Option<Receiver<String>> {
+    pub fn show_evaluation(&self) {
+        if let Some((game, variant)) = self.game() {
+            inspect::evaluation(&self.searcher.lock(), game, variant);
+        }
+    }
+
+    /// `None` after an error.
+    pub fn start_perft(&self, depth: u32, stop: StopHandle) -> Option<Task> {
+        if !(1..=MAX_PERFT_DEPTH).contains(&depth) {
+            output::error(format_args!(
+                "go perft takes a depth from 1 to {MAX_PERFT_DEPTH}"
+            ));
+            return None;
+        }
         let (game, variant) = self.game()?;
+        let position = *game.position();
+        let count = move || Some(inspect::perft(&position, depth, variant, &stop));
+        Some(Task::spawn(
+            "info string ERROR perft has failed".to_owned(),
+            count,
+        ))
+    }
+
+    pub fn start_search(&mut self, mut go: Go, stop: StopHandle) -> Task {
+        self.options.remind();
+        let Some((game, variant)) = self.game() else {
+            let (_, answer) = bounded(0);
+            return Task {
+                answer,
+                fallback: NO_MOVE.to_owned(),
+            };
+        };
         let limits = go.limits(game.position());
         go.faults.iter().for_each(output::error);
-        for cause in self.unmet_options.values() {
-            output::error(format_args!("{cause}; the earlier setting is still in use"));
-        }
         let mode = self.searcher.lock().settings().mode();
         let printer = Printer {
             mode,
@@ -182,39 +181,21 @@ impl Engine {
             show_move_stats: self.is_on("VerboseMoveStats"),
         };
 
-        let (sender, receiver) = bounded(1);
+        // Any legal move is better than a forfeit.
+        let any_move = limits
+            .search_moves
+            .first()
+            .copied()
+            .or(game.position().legal_moves().next());
+        let fallback = any_move.map_or(NO_MOVE.to_owned(), |played| {
+            format!("bestmove {}", played.to_uci(variant))
+        });
         let (searcher, game) = (self.searcher.clone(), game.clone());
-        let thread = thread::Builder::new()
-            .name("search".to_owned())
-            .spawn(move || {
-                let result = searcher
-                    .lock()
-                    .search_with(&game, limits, &stop, |state| printer.progress(state));
-                if let Ok(outcome) = result.inspect_err(|error| output::error(error)) {
-                    // Nobody listens once the engine is quitting.
-                    let _ = sender.send(printer.conclude(&outcome));
-                }
-            });
-        thread
-            .inspect_err(|error| {
-                output::error(format_args!("the search could not be started: {error}"))
-            })
-            .ok()?;
-        Some(receiver)
+        Task::spawn(fallback, move || {
+            let result = searcher
+                .lock()
+                .search_with(&game, limits, &stop, |state| printer.progress(state));
+            Some(printer.conclude(&result.inspect_err(|error| output::error(error)).ok()?))
+        })
     }
-}
-
-fn declaration(initial: &Settings, name: &str, kind: OptionKind) -> String {
-    let default = initial.get(name).unwrap_or_default();
-    let details = match kind {
-        OptionKind::Button => "button".to_owned(),
-        OptionKind::Check { .. } => format!("check default {default}"),
-        OptionKind::Spin { min, max, .. } => format!("spin default {default} min {min} max {max}"),
-        OptionKind::Combo { choices, .. } => {
-            format!("combo default {default} var {}", choices.join(" var "))
-        }
-        _ if default.is_empty() => "string default <empty>".to_owned(),
-        _ => format!("string default {default}"),
-    };
-    format!("option name {name} type {details}")
 }

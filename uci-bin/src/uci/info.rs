@@ -1,6 +1,6 @@
 //! What a search prints.
 
-use hybrid::{Decider, Line, Move, Outcome, RootMove, Score, SearchMode, Variant, Wdl};
+use hybrid::{Decider, Line, Move, Outcome, RootMove, Score, SearchMode, Variant};
 
 use crate::output;
 
@@ -73,7 +73,7 @@ impl Printer {
         }
     }
 
-    fn written(&self, played: Move) -> String {
+    pub(super) fn written(&self, played: Move) -> String {
         played.to_uci(self.variant)
     }
 
@@ -107,58 +107,6 @@ impl Printer {
         let loss = permille(line.wdl.loss).min(1000 - win);
         format!("score {score} wdl {win} {} {loss}", 1000 - win - loss)
     }
-
-    /// In Lc0's layout. Nibbler takes the last move for the best.
-    fn move_stats(&self, outcome: &Outcome) -> Vec<String> {
-        let moves = &outcome.root_moves;
-        let mut text: Vec<String> = moves
-            .iter()
-            .enumerate()
-            .rev()
-            .map(|(rank, entry)| self.move_stat(rank, entry))
-            .collect();
-        if !moves.is_empty() {
-            let visits = 1 + moves.iter().map(|entry| entry.visits).sum::<u64>();
-            let tried: f32 = moves
-                .iter()
-                .map(|entry| if entry.visits > 0 { entry.prior } else { 0.0 })
-                .sum();
-            let chances = chances(Some(outcome.wdl));
-            text.push(format!(
-                "info string node ({}) N: {visits} (+ 0) (P: {:.2}%){chances}",
-                moves.len(),
-                tried * 100.0
-            ));
-        }
-        text
-    }
-
-    fn move_stat(&self, rank: usize, entry: &RootMove) -> String {
-        let verdict = entry.verdict.map_or_else(String::new, |verdict| {
-            format!(
-                " (Check: {}) (Veto: {})",
-                verdict.depth,
-                if verdict.vetoed { "yes" } else { "no" }
-            )
-        });
-        let (played, chances) = (self.written(entry.played), chances(entry.wdl));
-        format!(
-            "info string {played} ({rank}) N: {} (+ 0) (P: {:.2}%){chances}{verdict}",
-            entry.visits,
-            entry.prior * 100.0
-        )
-    }
-}
-
-fn chances(wdl: Option<Wdl>) -> String {
-    wdl.map_or_else(String::new, |wdl| {
-        format!(
-            " (WL: {:.5}) (D: {:.3}) (Q: {:.5})",
-            wdl.q(),
-            wdl.draw,
-            wdl.q()
-        )
-    })
 }
 
 fn veto_summary(outcome: &Outcome) -> String {
@@ -167,6 +115,7 @@ fn veto_summary(outcome: &Outcome) -> String {
         Decider::Tree => "tree",
         Decider::AlphaBeta => "alphabeta",
         Decider::Proof => "proof",
+        Decider::Book => "book",
         _ => "fallback",
     };
     let counts = &outcome.statistics;

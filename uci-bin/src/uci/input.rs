@@ -6,54 +6,65 @@ use std::thread;
 use crossbeam_channel::{Receiver, bounded};
 
 use super::command::Command;
+use super::log;
+use crate::output;
 
 /// The longest possible game takes about a tenth of this.
 const MAX_LINE_BYTES: usize = 1 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub struct Line {
+    text: String,
+    is_cut: bool,
+}
+
+impl Line {
+    /// Logs the line and parses it.
+    pub fn hear(self) -> Command {
+        log::record(">>", &self.text).unwrap_or_else(output::error);
+        let command = Command::parse(&self.text).unwrap_or(Command::Ignored);
+        if !self.is_cut {
+            return command;
+        }
+        let cause = format!("a line is longer than {MAX_LINE_BYTES} bytes");
+        match command {
+            Command::Position(_) => Command::Position(Err(cause)),
+            _ => Command::Invalid(cause),
+        }
+    }
+}
 
 /// The channel closes at the end of the input.
-pub fn read_commands() -> io::Result<Receiver<Command>> {
-    let (sender, receiver) = bounded(1024);
+pub fn read_lines() -> io::Result<Receiver<Line>> {
+    let (sender, receiver) = bounded(64);
     thread::Builder::new()
         .name("input".to_owned())
         .spawn(move || {
             let mut stdin = io::stdin().lock();
-            while let Ok(Some(command)) = next_command(&mut stdin)
-                && sender.send(command).is_ok()
+            while let Ok(Some(line)) = next_line(&mut stdin)
+                && sender.send(line).is_ok()
             {}
         })?;
     Ok(receiver)
 }
 
-/// Reads bytes, since GUIs send paths in any encoding. `None` at the end of the input.
-fn next_command(input: &mut impl BufRead) -> io::Result<Option<Command>> {
-    loop {
-        let mut bytes = Vec::new();
-        if input
-            .by_ref()
-            .take(MAX_LINE_BYTES as u64)
-            .read_until(b'\n', &mut bytes)?
-            == 0
-        {
-            return Ok(None);
-        }
-        let is_cut = bytes.len() == MAX_LINE_BYTES && !bytes.ends_with(b"\n");
-        let text = String::from_utf8_lossy(&bytes);
-        let command = Command::parse(
-            text.trim_start_matches('\u{feff}')
-                .trim_end_matches(['\r', '\n']),
-        );
-        if is_cut {
-            input.skip_until(b'\n')?;
-            let cause = format!("a line is longer than {MAX_LINE_BYTES} bytes");
-            let is_position = matches!(command, Some(Command::Position(_)));
-            return Ok(Some(if is_position {
-                Command::Position(Err(cause))
-            } else {
-                Command::Invalid(cause)
-            }));
-        }
-        if command.is_some() {
-            return Ok(command);
-        }
+/// `None` at the end of the input.
+pub fn next_line(input: &mut impl BufRead) -> io::Result<Option<Line>> {
+    let mut bytes = Vec::new();
+    let mut allowed = input.by_ref().take(MAX_LINE_BYTES as u64);
+    if allowed.read_until(b'\n', &mut bytes)? == 0 {
+        return Ok(None);
     }
+    let is_cut = bytes.len() == MAX_LINE_BYTES && !bytes.ends_with(b"\n");
+    if is_cut {
+        input.skip_until(b'\n')?;
+    }
+    let bytes = bytes
+        .strip_prefix(BYTE_ORDER_MARK)
+        .unwrap_or(&bytes)
+        .trim_ascii_end();
+    // Older Windows GUIs send paths in their code page, which is most often a form of Latin-1.
+    let latin1 = |_| bytes.iter().copied().map(char::from).collect();
+    let text = str::from_utf8(bytes).map_or_else(latin1, str::to_owned);
+    Ok(Some(Line { text, is_cut }))
 }

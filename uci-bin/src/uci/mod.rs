@@ -4,16 +4,28 @@
 //! search can keep `stop`, `isready` or `quit` from being heard.
 
 mod command;
+mod declared;
 mod engine;
 mod go;
 mod info;
 mod input;
+mod inspect;
+pub mod log;
+mod move_stats;
+mod options;
 mod session;
+#[cfg(test)]
+mod tests;
 
+use std::{io, thread};
+
+use crossbeam_channel::{Receiver, bounded, select};
 use hybrid::Settings;
 
 use self::command::Command;
+use self::declared::Declared;
 use self::engine::Engine;
+use self::input::Line;
 use self::session::Session;
 use crate::{cli, openbench};
 
@@ -23,19 +35,57 @@ pub fn serve(
     show_tunables: bool,
     script: Vec<String>,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    let searcher = openbench::searcher_builder()?
-        .settings(cli::apply(Settings::default(), options)?)
-        .build()?;
-    let session = Session::new(Engine::new(searcher, show_tunables));
+    let settings = cli::apply(Settings::default(), options)?;
+    log::open(&settings.get(log::OPTION).unwrap_or_default())?;
+    let declared = Declared::new(settings.clone(), show_tunables);
+    let load = || {
+        let builder = openbench::searcher_builder()?.settings(settings);
+        builder.build().map_err(|error| error.to_string())
+    };
     if script.is_empty() {
-        session.serve(&input::read_commands()?);
+        let lines = input::read_lines()?;
+        let (searcher, first) = greet_while(load, &lines, || declared.identify())?;
+        Session::new(Engine::new(searcher?, declared)).serve(first, &lines);
     } else {
         let commands = script.iter().filter_map(|line| Command::parse(line));
         let checked = commands.map(|command| match command {
             Command::Invalid(cause) => Err(cause),
             valid => Ok(valid),
         });
-        session.run_script(checked.collect::<Result<_, _>>()?);
+        let script = checked.collect::<Result<_, _>>()?;
+        Session::new(Engine::new(load()?, declared)).run_script(script);
     }
     Ok(())
+}
+
+/// Answers `uci` while `load` runs, since clients wait only seconds for `uciok`. Returns what was
+/// loaded, and the first other command if one came meanwhile.
+fn greet_while<T: Send>(
+    load: impl FnOnce() -> T + Send,
+    lines: &Receiver<Line>,
+    mut identify: impl FnMut(),
+) -> io::Result<(T, Option<Command>)> {
+    thread::scope(|scope| {
+        let (is_loading, loaded) = bounded::<()>(0);
+        let loader = thread::Builder::new()
+            .name("load".to_owned())
+            .spawn_scoped(scope, move || {
+                let _until_done = is_loading;
+                load()
+            })?;
+        let first = loop {
+            select! {
+                recv(loaded) -> _ => break None,
+                recv(lines) -> line => match line.map(Line::hear) {
+                    Ok(Command::Uci) => identify(),
+                    Ok(Command::Ignored) => {}
+                    other => break other.ok(),
+                },
+            }
+        };
+        let result = loader
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok((result, first))
+    })
 }

@@ -7,8 +7,9 @@ use crossbeam_channel::{Receiver, never, select};
 use hybrid::StopHandle;
 
 use super::command::Command;
-use super::engine::{Engine, NO_MOVE};
+use super::engine::{Engine, Task};
 use super::go::Go;
+use super::input::Line;
 use crate::{bench, genfens, output};
 
 /// Once the input ends, searches with a limit get this long in all, so that a piped `go depth 10`
@@ -18,12 +19,14 @@ const PATIENCE_AFTER_INPUT: Duration = Duration::from_secs(1);
 /// A `go` that has not been answered.
 struct Pending {
     stop: StopHandle,
-    result: Receiver<String>,
+    task: Task,
     /// The answer, once the search has ended.
     best_move: Option<String>,
     ends_by_itself: bool,
     is_infinite: bool,
     is_pondering: bool,
+    /// Scripts expect all that follows a `go perft` to wait for it, `quit` included.
+    is_perft: bool,
 }
 
 pub struct Session {
@@ -44,12 +47,14 @@ impl Session {
         }
     }
 
-    pub fn serve(mut self, commands: &Receiver<Command>) {
+    /// `first` came before any of `lines`.
+    pub fn serve(mut self, first: Option<Command>, lines: &Receiver<Line>) {
+        first.into_iter().for_each(|command| self.accept(command));
         while !self.has_quit {
             select! {
-                recv(commands) -> command => match command {
-                    Ok(command) => self.accept(command),
-                    Err(_) => return self.finish(Some(Instant::now() + PATIENCE_AFTER_INPUT)),
+                recv(lines) -> line => match line {
+                    Ok(line) => self.accept(line.hear()),
+                    Err(_) => return self.finish(Some(PATIENCE_AFTER_INPUT)),
                 },
                 recv(self.awaited()) -> best_move => self.search_ended(best_move.ok()),
             }
@@ -67,10 +72,17 @@ impl Session {
     }
 
     /// Sees every command through when no more can come.
-    fn finish(&mut self, deadline: Option<Instant>) {
+    fn finish(&mut self, patience: Option<Duration>) {
+        let mut deadline = None;
         self.resume();
         while let Some(pending) = &self.pending {
-            let timeout = deadline.map_or_else(never, crossbeam_channel::at);
+            let timeout = patience
+                .filter(|_| !pending.is_perft)
+                .map_or_else(never, |patience| {
+                    crossbeam_channel::at(
+                        *deadline.get_or_insert_with(|| Instant::now() + patience),
+                    )
+                });
             if !pending.ends_by_itself {
                 pending.stop.stop();
             }
@@ -92,12 +104,12 @@ impl Session {
             .pending
             .as_ref()
             .filter(|pending| pending.best_move.is_none());
-        searching.map_or_else(never, |pending| pending.result.clone())
+        searching.map_or_else(never, |pending| pending.task.answer.clone())
     }
 
     fn search_ended(&mut self, best_move: Option<String>) {
         if let Some(pending) = &mut self.pending {
-            pending.best_move = Some(best_move.unwrap_or_else(|| NO_MOVE.to_owned()));
+            pending.best_move = Some(best_move.unwrap_or_else(|| pending.task.fallback.clone()));
         }
     }
 
@@ -125,6 +137,9 @@ impl Session {
                 .any(|command| matches!(command, Command::Go(_)))
         };
         match command {
+            Command::Ignored => {}
+            Command::Stop if pending.is_perft && !is_go_waiting() => pending.stop.stop(),
+            _ if pending.is_perft => self.waiting.push_back(command),
             Command::Uci => self.engine.identify(),
             // A search that is about to be answered is worth waiting for: then all before is done.
             Command::IsReady if !pending.stop.is_stopped() => output::line("readyok"),
@@ -143,6 +158,9 @@ impl Session {
     }
 
     fn execute(&mut self, command: Command) {
+        if !matches!(command, Command::Uci | Command::Ignored) {
+            self.engine.print_first_notes();
+        }
         match command {
             _ if self.has_quit => {}
             Command::Uci => self.engine.identify(),
@@ -150,10 +168,9 @@ impl Session {
             Command::NewGame => self.engine.new_game(),
             Command::SetOption { name, value } => self.engine.set_option(&name, &value),
             Command::Position(text) => self.engine.set_position(text),
-            Command::Go(go) => match go.perft {
-                Some(depth) => self.engine.perft(depth),
-                None => self.go(*go),
-            },
+            Command::Go(go) => self.pending = self.start(*go),
+            Command::Board => self.engine.show_board(),
+            Command::Eval => self.engine.show_evaluation(),
             Command::Bench => bench::run(&[]).unwrap_or_else(output::error),
             Command::Genfens(arguments) => genfens::run(&arguments).unwrap_or_else(output::error),
             Command::Quit => self.has_quit = true,
@@ -162,21 +179,19 @@ impl Session {
         }
     }
 
-    fn go(&mut self, go: Go) {
-        let stop = StopHandle::new();
-        let (ends_by_itself, is_infinite, is_pondering) =
-            (go.ends_by_itself(), go.is_infinite(), go.is_ponder());
-        let (result, best_move) = match self.engine.start(go, stop.clone()) {
-            Some(result) => (result, None),
-            None => (never(), Some(NO_MOVE.to_owned())),
-        };
-        self.pending = Some(Pending {
+    fn start(&mut self, go: Go) -> Option<Pending> {
+        let (stop, is_perft) = (StopHandle::new(), go.perft.is_some());
+        Some(Pending {
+            best_move: None,
+            ends_by_itself: is_perft || go.ends_by_itself(),
+            is_infinite: !is_perft && go.is_infinite(),
+            is_pondering: !is_perft && go.is_ponder(),
+            is_perft,
+            task: match go.perft {
+                Some(depth) => self.engine.start_perft(depth, stop.clone())?,
+                None => self.engine.start_search(go, stop.clone()),
+            },
             stop,
-            result,
-            best_move,
-            ends_by_itself,
-            is_infinite,
-            is_pondering,
-        });
+        })
     }
 }

@@ -5,6 +5,7 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
+use hybrid::Game;
 
 /// Only there to turn a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -19,6 +20,17 @@ pub fn tribune() -> Command {
     Command::new(env!("CARGO_BIN_EXE_tribune"))
 }
 
+pub fn is_legal(moves: &str, played: &str) -> bool {
+    Game::new().play_uci(&format!("{moves} {played}")).is_ok()
+}
+
+/// The word after the last `name`.
+pub fn field<'t>(text: &'t str, name: &str) -> &'t str {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let place = words.iter().rposition(|word| *word == name);
+    words[place.unwrap_or_else(|| panic!("no {name} in {text}")) + 1]
+}
+
 pub fn in_each_mode(test: impl Fn(&mut Client)) {
     for mode in ["hybrid", "mcts", "alphabeta"] {
         println!("mode {mode}");
@@ -28,9 +40,11 @@ pub fn in_each_mode(test: impl Fn(&mut Client)) {
 
 impl Client {
     pub fn start(arguments: &[&str]) -> Self {
-        let mut process = tribune()
-            .arg("--hash=4")
-            .args(arguments)
+        Self::of(tribune().arg("--hash=4").args(arguments))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut process = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -84,6 +98,13 @@ impl Client {
             .nth(1)
             .unwrap()
             .to_owned()
+    }
+
+    /// A figure from the kernel's account of the process.
+    #[cfg(target_os = "linux")]
+    pub fn status(&self, name: &str) -> u64 {
+        let text = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        field(&text, name).parse().unwrap()
     }
 
     pub fn close_input(&mut self) -> &mut Self {

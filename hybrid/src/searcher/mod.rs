@@ -1,17 +1,21 @@
 //! The library's front door.
 
+mod book;
+mod opinion;
+
 use std::sync::Arc;
 use std::time::Instant;
 
+use engine_core::polyglot::Book;
 use engine_core::tablebase::{ProbeOptions, Tablebases};
 use engine_core::{Game, Limits};
 
 use crate::evaluators::{Evaluators, Supplied};
-use crate::memory::Memory;
+use crate::memory::{self, Memory};
 use crate::pool::Pool;
 use crate::search::{self, Search};
 use crate::settings::Config;
-use crate::{Builder, Error, Outcome, Settings, StopHandle};
+use crate::{Builder, Decider, Error, Outcome, Settings, StopHandle};
 
 /// Searches positions, keeping its hash table and tree from one search to the next.
 ///
@@ -23,6 +27,7 @@ pub struct Searcher {
     pub(crate) evaluators: Evaluators,
     pub(crate) memory: Arc<Memory>,
     pub(crate) tablebases: Option<Tablebases>,
+    book: Option<Book>,
     pub(crate) pool: Pool,
     pub(crate) notes: Vec<String>,
     pub(crate) observer: Option<search::Observer>,
@@ -39,9 +44,11 @@ impl Searcher {
     pub(crate) fn new(settings: Settings, supplied: Supplied) -> Result<Self, Error> {
         let config = settings.config();
         let mut notes = Vec::new();
+        memory::ensure_room(config)?;
         let evaluators = Evaluators::load(config, &supplied, None, &mut notes)?;
         Ok(Self {
-            memory: Arc::new(Memory::new(config)?),
+            memory: Arc::new(Memory::new(config).inspect(Memory::occupy)?),
+            book: book::open(config, &mut notes)?,
             tablebases: open_tablebases(config, &mut notes),
             pool: Pool::new(config, evaluators.clone())?,
             evaluators,
@@ -66,9 +73,27 @@ impl Searcher {
         if name.eq_ignore_ascii_case("Clear Hash") {
             self.new_game();
         }
+        self.adopt(settings)
+    }
+
+    /// Leaves an option to the preset again, as if it had never been set.
+    #[doc(hidden)]
+    pub fn unset_option(&mut self, name: &str) -> Result<(), Error> {
+        let mut settings = self.settings.clone();
+        settings.unset(name);
+        self.adopt(settings)
+    }
+
+    fn adopt(&mut self, settings: Settings) -> Result<(), Error> {
         let (old, new) = (self.settings.config(), settings.config());
+        if (new.mode, new.hash_mib, new.threads) != (old.mode, old.hash_mib, old.threads) {
+            memory::ensure_room(new)?;
+        }
 
         let mut notes = Vec::new();
+        let book = (new.book_file != old.book_file)
+            .then(|| book::open(new, &mut notes))
+            .transpose()?;
         let evaluators = Evaluators::load(
             new,
             &self.supplied,
@@ -96,7 +121,13 @@ impl Searcher {
             || new_path
             || (new.probe_limit, new.probe_fifty_moves) != (old.probe_limit, old.probe_fifty_moves)
             || new.puct.policy_temperature != old.puct.policy_temperature;
-        self.memory = memory.map_or_else(|| self.memory.clone(), Arc::new);
+        if let Some(memory) = memory {
+            self.memory = Arc::new(memory);
+            self.memory.occupy();
+        }
+        if let Some(book) = book {
+            self.book = book;
+        }
         self.evaluators = evaluators;
         self.settings = settings;
         self.notes.append(&mut notes);
@@ -123,7 +154,7 @@ impl Searcher {
     /// Searches the game's current position until one of the limits is reached.
     ///
     /// With one thread and no limit of time, the result depends only on the searches made since
-    /// [`Searcher::new_game`].
+    /// [`Searcher::new_game`], unless `Temperature`, `UCI_LimitStrength` or `BookFile` brings in chance.
     pub fn search(&mut self, game: &Game, limits: Limits) -> Result<Outcome, Error> {
         self.search_with(game, limits, &StopHandle::new(), |_| {})
     }
@@ -136,7 +167,7 @@ impl Searcher {
     pub fn search_with(
         &mut self,
         game: &Game,
-        limits: Limits,
+        mut limits: Limits,
         stop: &StopHandle,
         mut progress: impl FnMut(&Outcome),
     ) -> Result<Outcome, Error> {
@@ -145,7 +176,8 @@ impl Searcher {
             return Ok(search::game_over(game));
         }
         self.has_searched = true;
-        self.pool.replace_stalled()?;
+        self.pool.replace_stalled();
+        let is_from_book = self.narrow_to_book(game, &mut limits);
         let search = Arc::new(Search::new(search::Setup {
             config: self.settings.config().clone(),
             memory: self.memory.clone(),
@@ -158,7 +190,11 @@ impl Searcher {
             observer: self.observer.clone(),
         }));
         self.pool.start(&search);
-        Ok(search.supervise(&mut progress))
+        let mut outcome = search.supervise(&mut progress);
+        if is_from_book {
+            outcome.decided_by = Decider::Book;
+        }
+        Ok(outcome)
     }
 }
 

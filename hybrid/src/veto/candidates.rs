@@ -1,0 +1,75 @@
+//! The root moves in the order in which they would be played, and what the guard says of each.
+
+use std::sync::Arc;
+
+use alphabeta::Iteration;
+use mcts::{Bars, EdgeSet, EdgeView, Tree};
+
+use super::{Check, Clearance, Driver, margins};
+
+impl Driver {
+    /// The searched root moves, from the tree's best to its worst.
+    pub(crate) fn ranked<'t>(&self, tree: &'t Tree, blocked: EdgeSet) -> Vec<EdgeView<'t>> {
+        let mut edges = tree.root().ranked_edges(blocked);
+        // Not by `blocked`, which is empty if a late batch has only just expanded the root.
+        edges.retain(|edge| self.root_moves.contains(&edge.played));
+        edges
+    }
+
+    /// The same, as `Temperature` has drawn them.
+    pub(crate) fn preferred<'t>(&self, tree: &'t Tree, blocked: EdgeSet) -> Vec<EdgeView<'t>> {
+        let mut edges = self.ranked(tree, blocked);
+        self.variety.shuffle(&mut edges, blocked);
+        edges
+    }
+
+    /// The tree's root moves that may be played, best first, each with what the guard says of it.
+    pub(crate) fn candidates<'t>(&self, tree: &'t Tree) -> Vec<(EdgeView<'t>, Clearance)> {
+        let (Some(root), Some(bars)) = (&self.root, &self.bars) else {
+            return Vec::new();
+        };
+        let excluded = tree.root().edges_outside(&self.root_moves);
+        let blocked =
+            tree.root()
+                .blocked_edges(self.applied_bars().map(Arc::as_ref), &[], excluded);
+        let ranked = self.preferred(tree, blocked).into_iter();
+        let limit = self
+            .config
+            .guard_margin
+            .map_or(usize::MAX, |_| self.config.hybrid.guard_candidates as usize);
+        ranked
+            .filter(|edge| !blocked.contains(edge.index))
+            .take(limit)
+            .map(|edge| (edge, self.clearance(root, bars, &edge)))
+            .collect()
+    }
+
+    fn clearance(&self, root: &Iteration, bars: &Bars, edge: &EdgeView<'_>) -> Clearance {
+        self.guard
+            .clearance(&self.config, root, bars.after(&[]), edge)
+    }
+
+    /// Whether a verdict stands against playing this root move.
+    pub(crate) fn refuses(&self, edge: &EdgeView<'_>) -> bool {
+        let known = self.root.as_ref().zip(self.bars.as_deref());
+        known.is_some_and(|(root, bars)| self.clearance(root, bars, edge) == Clearance::Refused)
+    }
+
+    /// The check that stands between the tree's best unrefused move and its being played.
+    pub(crate) fn guard_check(&self, tree: &Tree) -> Option<Check> {
+        if margins::is_decided(&self.config, self.root.as_ref()?.lines[0].value) {
+            return None;
+        }
+        match self
+            .candidates(tree)
+            .into_iter()
+            .find(|(_, clearance)| *clearance != Clearance::Refused)?
+        {
+            (edge, Clearance::Unknown { depth, bar }) => Some(Check {
+                for_guard: true,
+                ..Check::new(tree.root(), Vec::new(), &edge, depth, bar)
+            }),
+            _ => None,
+        }
+    }
+}

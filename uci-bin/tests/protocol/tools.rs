@@ -1,0 +1,89 @@
+//! What scripts and people use: arguments, `bench`, `d` and `eval`.
+
+use std::process::Stdio;
+
+use crate::client::{Client, field, tribune};
+
+#[test]
+fn arguments_are_run_as_commands() {
+    let output = tribune()
+        .args(["position startpos moves e2e4", "go perft 3", "quit"])
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .contains("Nodes searched: 13160")
+    );
+    assert!(!tribune().arg("bnech").output().unwrap().status.success());
+    let refused = tribune().arg("--threads=0").output().unwrap();
+    assert!(
+        !refused.status.success()
+            && String::from_utf8(refused.stderr)
+                .unwrap()
+                .contains("Threads cannot be '0'")
+    );
+}
+
+#[test]
+fn bench_counts_the_same_nodes_each_time() {
+    let [first, second] = [(); 2]
+        .map(|()| {
+            tribune()
+                .arg("bench")
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap()
+        })
+        .map(|process| {
+            let text = String::from_utf8(process.wait_with_output().unwrap().stdout).unwrap();
+            let words: Vec<String> = text
+                .lines()
+                .last()
+                .unwrap()
+                .split(' ')
+                .map(str::to_owned)
+                .collect();
+            assert_eq!(
+                (words.len(), words[1].as_str(), words[3].as_str()),
+                (4, "nodes", "nps")
+            );
+            words[0].parse::<u64>().unwrap()
+        });
+    assert_eq!(first, second);
+}
+
+#[test]
+fn d_shows_the_board() {
+    let text = Client::start(&[])
+        .send("position startpos moves e2e4 f7f6 d1h5; d")
+        .until("Checkers");
+    assert!(
+        text.contains(" |   |   |   |   |   |   |   | Q | 5\n"),
+        "{text}"
+    );
+    assert!(text.contains("Fen: rnbqkbnr/ppppp1pp/5p2/7Q/4P3/8/PPPP1PPP/RNB1KBNR b KQkq - 1 2\n"));
+    assert!(text.ends_with("Checkers: h5"));
+}
+
+#[test]
+fn eval_gives_both_opinions_from_white_s_side() {
+    let mut client = Client::start(&["--eval-file=classical"]);
+    for (turn, moves) in [("w", 22), ("b", 7)] {
+        let text = client
+            .send(&format!(
+                "position fen 4k3/p7/8/8/8/8/8/1Q2K3 {turn} - -; eval"
+            ))
+            .until("Final");
+        assert!(
+            field(&text, "evaluation").parse::<f32>().unwrap() > 3.0,
+            "{text}"
+        );
+        assert!(text.contains("\nValue win "));
+        assert_eq!(text.matches("Policy ").count(), moves);
+    }
+    let mated = client
+        .send("position startpos moves f2f3 e7e5 g2g4 d8h4; eval")
+        .until("Final");
+    assert_eq!(mated, "Final evaluation: none (in check)");
+}
