@@ -6,5 +6,6 @@ mod play;
 mod reference;
 mod reuse;
 mod scripted;
+mod service;
 mod stalls;
 mod vetoes;
