@@ -21,7 +21,8 @@ pub const HISTORY_PLANES: usize = BOARDS * BOARD_PLANES;
 const BOARDS: usize = 8;
 const CASTLING: usize = HISTORY_PLANES;
 const TURN_OR_EN_PASSANT: usize = 108;
-const FIFTY_MOVES: usize = 109;
+/// The plane of the fifty-move counter.
+pub const FIFTY_MOVES: usize = 109;
 const ARMAGEDDON_TURN: usize = 110;
 const ONES: usize = 111;
 
