@@ -2,46 +2,53 @@
 
 use std::collections::TryReserveError;
 
-use engine_core::{Position, Wdl};
+use engine_core::Position;
 use parking_lot::Mutex;
 
 use crate::edge::Prior;
+use crate::tally::Estimate;
 
 /// Fills two cache lines. Positions with more moves are not cached.
 const MAX_MOVES: usize = 48;
 
 struct Entry {
     key: u64,
-    wdl: Wdl,
+    estimate: Estimate,
     move_count: u8,
     priors: [Prior; MAX_MOVES],
 }
 
-impl Entry {
-    const EMPTY: Self = Self {
-        key: 0,
-        wdl: Wdl::DRAW,
-        move_count: 0,
-        priors: [Prior::ZERO; MAX_MOVES],
-    };
+#[repr(align(64))]
+struct Slot(Mutex<Entry>);
+
+impl Slot {
+    fn empty() -> Self {
+        const { assert!(size_of::<Self>() == 128) };
+        Self(Mutex::new(Entry {
+            key: 0,
+            estimate: Estimate::default(),
+            move_count: 0,
+            priors: [Prior::ZERO; MAX_MOVES],
+        }))
+    }
 }
 
 /// A table in which each evaluation replaces the one in its slot.
-pub struct Cache(Vec<Mutex<Entry>>);
+pub struct Cache(Vec<Slot>);
 
 impl Cache {
     /// An empty cache of at most this size.
     pub fn new(bytes: usize) -> Result<Self, TryReserveError> {
-        let slots = (bytes / size_of::<Mutex<Entry>>()).max(1);
+        let slots = (bytes / size_of::<Slot>()).max(1);
         let mut entries = Vec::new();
         entries.try_reserve_exact(slots)?;
-        entries.resize_with(slots, || Mutex::new(Entry::EMPTY));
+        entries.resize_with(slots, Slot::empty);
         Ok(Self(entries))
     }
 
     /// Forgets everything.
     pub fn clear(&self) {
-        self.0.iter().for_each(|entry| entry.lock().move_count = 0);
+        self.0.iter().for_each(|slot| slot.0.lock().move_count = 0);
     }
 
     /// Like Lc0's, the key has the fifty-move counter and repetition, but no earlier positions.
@@ -51,7 +58,7 @@ impl Cache {
     }
 
     fn slot(&self, key: u64) -> &Mutex<Entry> {
-        &self.0[((u128::from(key) * self.0.len() as u128) >> 64) as usize]
+        &self.0[((u128::from(key) * self.0.len() as u128) >> 64) as usize].0
     }
 
     /// On a hit, replaces `priors` by those of the position's moves in their generated order.
@@ -60,24 +67,19 @@ impl Cache {
         key: u64,
         move_count: usize,
         priors: &mut Vec<Prior>,
-    ) -> Option<Wdl> {
+    ) -> Option<Estimate> {
         let entry = self.slot(key).lock();
         (entry.key == key && usize::from(entry.move_count) == move_count).then(|| {
             priors.clear();
             priors.extend(&entry.priors[..move_count]);
-            entry.wdl
+            entry.estimate
         })
     }
 
-    pub(crate) fn store(&self, key: u64, wdl: Wdl, priors: &[Prior]) {
+    pub(crate) fn store(&self, key: u64, estimate: Estimate, priors: &[Prior]) {
         if priors.len() <= MAX_MOVES {
             let mut entry = self.slot(key).lock();
-            *entry = Entry {
-                key,
-                wdl,
-                move_count: priors.len() as u8,
-                ..Entry::EMPTY
-            };
+            (entry.key, entry.estimate, entry.move_count) = (key, estimate, priors.len() as u8);
             entry.priors[..priors.len()].copy_from_slice(priors);
         }
     }

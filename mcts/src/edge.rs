@@ -17,6 +17,7 @@ impl Prior {
     /// The two top bits of a float from 0 to 1 are zero.
     const DROPPED_BITS: u32 = 14;
 
+    #[inline]
     pub(crate) fn new(probability: f32) -> Self {
         Self((probability.to_bits() >> Self::DROPPED_BITS) as u16)
     }
@@ -51,6 +52,21 @@ impl Edge {
             played: Move::from_bits(bits as u16),
             prior: Prior((bits >> 16) as u16),
         }
+    }
+}
+
+/// Replaces `edges` by the moves with their priors, packed, in order of falling prior. Moves with
+/// equal priors keep their order.
+pub(crate) fn sort_edges(moves: &[Move], priors: &[Prior], edges: &mut Vec<u32>) {
+    // Plain integers sort several times faster than pairs by a key.
+    const PRIOR: u32 = 0xffff << 16;
+    edges.clear();
+    edges.extend(
+        (priors.iter().enumerate()).map(|(index, prior)| u32::from(!prior.0) << 16 | index as u32),
+    );
+    edges.sort_unstable();
+    for edge in edges {
+        *edge = !*edge & PRIOR | u32::from(moves[(*edge & !PRIOR) as usize].to_bits());
     }
 }
 

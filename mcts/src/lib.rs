@@ -9,13 +9,16 @@ mod backup;
 mod batch;
 mod cache;
 mod edge;
+mod moves_left;
 mod node;
 mod pool;
 mod prediction;
+mod proof;
 mod ranking;
 mod recycle;
 mod reuse;
 mod select;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -24,8 +27,8 @@ mod view;
 
 pub use batch::{Batch, Context, PLAYOUTS_PER_LEAF};
 pub use cache::Cache;
-pub use node::Proof;
-pub use select::{Params, Puct};
+pub use proof::Proof;
+pub use select::{Params, Puct, Terms};
 pub use tree::Tree;
 pub use veto::{Bars, EdgeSet, Reference, Verdict};
 pub use view::{EdgeView, NodeId, NodeView};

@@ -5,106 +5,31 @@ use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use engine_core::Wdl;
 
+use crate::Proof;
 use crate::edge::Edge;
 use crate::pool::{NONE, Slot};
-
-/// Sums are fixed-point, so they stay exact up to 2^39 visits and add in any order.
-const ONE: f32 = (1 << 24) as f32;
+use crate::proof::Certainty;
+use crate::tally::{ONE, ONE_PLY, Tally};
 
 const FRESH: u8 = 0;
 const CLAIMED: u8 = 1;
 const EXPANDED: u8 = 2;
 
-/// A result that is certain for the side to move. Draws by repetition or by fifty moves are not
-/// among them: they depend on where the root is, so each playout works them out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Proof {
-    /// Mates within this many plies.
-    Mates(u16),
-    /// Is mated within this many plies.
-    Mated(u16),
-    /// Stalemate, or a tablebase draw.
-    Draw,
-    /// A tablebase win.
-    TablebaseWin,
-    /// A tablebase loss.
-    TablebaseLoss,
-}
-
-impl Proof {
-    /// The result as chances.
-    pub fn wdl(self) -> Wdl {
-        match self {
-            Self::Mates(_) | Self::TablebaseWin => Wdl::WIN,
-            Self::Draw => Wdl::DRAW,
-            Self::Mated(_) | Self::TablebaseLoss => Wdl::LOSS,
-        }
-    }
-
-    /// The mover mates after an odd number of plies and is mated after an even one.
-    fn pack(self) -> u16 {
-        match self {
-            Self::Draw => 1,
-            Self::TablebaseWin => 2,
-            Self::TablebaseLoss => 3,
-            Self::Mates(plies) | Self::Mated(plies) => plies + 4,
-        }
-    }
-
-    #[inline]
-    fn unpack(bits: u16) -> Option<Self> {
-        match bits {
-            0 => None,
-            1 => Some(Self::Draw),
-            2 => Some(Self::TablebaseWin),
-            3 => Some(Self::TablebaseLoss),
-            _ if bits % 2 == 1 => Some(Self::Mates(bits - 4)),
-            _ => Some(Self::Mated(bits - 4)),
-        }
-    }
-}
-
-/// The outcomes of some visits, for the side to move.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
-    pub(crate) visits: u64,
-    q: i64,
-    draws: i64,
-}
-
-impl Tally {
-    pub(crate) fn of(wdl: Wdl) -> Self {
-        Self {
-            visits: 1,
-            q: (wdl.q() * ONE) as i64,
-            draws: (wdl.draw * ONE) as i64,
-        }
-    }
-
-    pub(crate) fn flipped(self) -> Self {
-        Self { q: -self.q, ..self }
-    }
-
-    /// What was added since `earlier`, or nothing if the count has started again.
-    pub(crate) fn since(self, earlier: Self) -> Self {
-        self.visits
-            .checked_sub(earlier.visits)
-            .map_or_else(Self::default, |visits| Self {
-                visits,
-                q: self.q - earlier.q,
-                draws: self.draws - earlier.draws,
-            })
-    }
-}
+const IN_FLIGHT_BITS: u32 = 24;
+const IN_FLIGHT: u64 = (1 << IN_FLIGHT_BITS) - 1;
+const OWN_VALUE_BITS: u32 = 16;
+const OWN_VALUE_ONE: f32 = i16::MAX as f32;
 
 #[derive(Default)]
 #[repr(align(64))]
 pub(crate) struct Node {
-    visits: AtomicU64,
+    /// The visits, above the playouts that have passed through here and are not yet backed up.
+    /// One addition thus turns a playout in flight into a visit.
+    counts: AtomicU64,
     q_sum: AtomicI64,
     draw_sum: AtomicI64,
-    /// Playouts that have passed through here and are not yet backed up.
-    pub(crate) in_flight: AtomicU32,
+    /// The sum of the plies left, above the evaluator's own value for this position.
+    plies_and_value: AtomicU64,
     /// Rises each time the slot is freed, which outdates the ids that point here.
     pub(crate) generation: AtomicU32,
     pub(crate) parent: AtomicU32,
@@ -131,7 +56,8 @@ impl Slot for Node {
 impl Node {
     /// Makes a fresh leaf of a slot, before any other thread can reach it.
     pub(crate) fn initialise(&self, parent: u32, edge_index: u8, edge_in: Edge) {
-        self.forget_visits();
+        self.counts.store(0, Relaxed);
+        self.restart(0.0);
         for link in [
             &self.first_child,
             &self.sibling,
@@ -140,7 +66,6 @@ impl Node {
         ] {
             link.store(NONE, Relaxed);
         }
-        self.in_flight.store(0, Relaxed);
         self.parent.store(parent, Relaxed);
         self.edge_in.store(edge_in.pack(), Relaxed);
         self.edge_index.store(edge_index, Relaxed);
@@ -148,18 +73,57 @@ impl Node {
         self.state.store(FRESH, Relaxed);
     }
 
-    pub(crate) fn forget_visits(&self) {
-        self.visits.store(0, Relaxed);
+    /// Forgets any visits, and notes the evaluator's value.
+    #[inline]
+    pub(crate) fn restart(&self, own_value: f32) {
+        if self.visits() > 0 {
+            self.counts.fetch_and(IN_FLIGHT, Relaxed);
+        }
         self.q_sum.store(0, Relaxed);
         self.draw_sum.store(0, Relaxed);
+        let own_value = (own_value * OWN_VALUE_ONE) as i16;
+        self.plies_and_value
+            .store((own_value as u16).into(), Relaxed);
     }
 
-    /// Returns the new visit count.
+    /// Marks a playout as in flight.
     #[inline]
-    pub(crate) fn add(&self, tally: Tally) -> u64 {
+    pub(crate) fn enter(&self) {
+        self.counts.fetch_add(1, Relaxed);
+    }
+
+    /// Ends the flight of a playout that has no result.
+    pub(crate) fn leave(&self) {
+        self.counts.fetch_sub(1, Relaxed);
+    }
+
+    /// Ends every flight, and tells whether there was any.
+    pub(crate) fn ground(&self) -> bool {
+        self.counts.fetch_and(!IN_FLIGHT, Relaxed) & IN_FLIGHT > 0
+    }
+
+    /// Ends a playout's flight with its result. Returns the new visit count.
+    #[inline]
+    pub(crate) fn land(&self, tally: Tally, with_moves_left: bool) -> u64 {
+        self.add_to_sums(tally, with_moves_left);
+        (self.counts.fetch_add((1 << IN_FLIGHT_BITS) - 1, Relaxed) >> IN_FLIGHT_BITS) + 1
+    }
+
+    /// Adds visits that were never in flight here.
+    pub(crate) fn add(&self, tally: Tally) {
+        self.add_to_sums(tally, true);
+        self.counts
+            .fetch_add(tally.visits << IN_FLIGHT_BITS, Relaxed);
+    }
+
+    #[inline]
+    fn add_to_sums(&self, tally: Tally, with_moves_left: bool) {
         self.q_sum.fetch_add(tally.q, Relaxed);
         self.draw_sum.fetch_add(tally.draws, Relaxed);
-        self.visits.fetch_add(tally.visits, Relaxed) + tally.visits
+        if with_moves_left {
+            self.plies_and_value
+                .fetch_add(tally.plies_left << OWN_VALUE_BITS, Relaxed);
+        }
     }
 
     pub(crate) fn tally(&self) -> Tally {
@@ -167,44 +131,81 @@ impl Node {
             visits: self.visits(),
             q: self.q_sum.load(Relaxed),
             draws: self.draw_sum.load(Relaxed),
+            plies_left: self.plies_and_value.load(Relaxed) >> OWN_VALUE_BITS,
         }
+    }
+
+    /// The visits, and the playouts in flight.
+    #[inline]
+    pub(crate) fn counts(&self) -> (u64, u64) {
+        let counts = self.counts.load(Relaxed);
+        (counts >> IN_FLIGHT_BITS, counts & IN_FLIGHT)
     }
 
     #[inline]
     pub(crate) fn visits(&self) -> u64 {
-        self.visits.load(Relaxed)
+        self.counts().0
+    }
+
+    #[inline]
+    pub(crate) fn in_flight(&self) -> u64 {
+        self.counts().1
+    }
+
+    pub(crate) fn own_value(&self) -> f32 {
+        f32::from(self.plies_and_value.load(Relaxed) as i16) / OWN_VALUE_ONE
+    }
+
+    /// The plies to a proven mate, or else the mean over the visits.
+    #[inline]
+    pub(crate) fn moves_left(&self) -> f32 {
+        match self.proof() {
+            Some(Proof::Mates(plies) | Proof::Mated(plies)) => plies.into(),
+            _ => {
+                let sum = self.plies_and_value.load(Relaxed) >> OWN_VALUE_BITS;
+                sum as f32 / (ONE_PLY * self.visits().max(1)) as f32
+            }
+        }
     }
 
     /// Win minus loss for the side to move: proven, or else the mean over the visits.
     #[inline]
     pub(crate) fn q(&self) -> f32 {
-        match self.proof() {
-            Some(proof) => proof.wdl().q(),
-            None => self.mean(&self.q_sum),
+        self.q_over(self.visits().max(1))
+    }
+
+    /// The same for a caller that has read the visits, and found some.
+    #[inline]
+    pub(crate) fn q_over(&self, visits: u64) -> f32 {
+        match self.certainty() {
+            Some(certainty) => certainty.proof().wdl().q(),
+            None => mean(&self.q_sum, visits),
         }
     }
 
     pub(crate) fn wdl(&self) -> Wdl {
-        let mean = || {
+        let unproven = || {
             let q = self.q();
-            Wdl::from_q(q, self.mean(&self.draw_sum).min(1.0 - q.abs()))
+            Wdl::from_q(
+                q,
+                mean(&self.draw_sum, self.visits().max(1)).min(1.0 - q.abs()),
+            )
         };
-        self.proof().map_or_else(mean, Proof::wdl)
+        self.proof().map_or_else(unproven, Proof::wdl)
     }
 
-    /// Clamped, because another thread may have added to the sum and not yet to the count.
     #[inline]
-    fn mean(&self, sum: &AtomicI64) -> f32 {
-        (sum.load(Relaxed) as f32 / (ONE * self.visits().max(1) as f32)).clamp(-1.0, 1.0)
+    pub(crate) fn certainty(&self) -> Option<Certainty> {
+        Certainty::unpack(self.proof.load(Acquire))
     }
 
     #[inline]
     pub(crate) fn proof(&self) -> Option<Proof> {
-        Proof::unpack(self.proof.load(Acquire))
+        self.certainty().map(Certainty::proof)
     }
 
-    pub(crate) fn prove(&self, proof: Proof) {
-        self.proof.store(proof.pack(), Release);
+    pub(crate) fn prove(&self, result: Certainty) {
+        self.proof.store(result.pack(), Release);
     }
 
     #[inline]
@@ -239,4 +240,10 @@ impl Node {
         self.edges.store(first_chunk, Relaxed);
         self.state.store(count + EXPANDED, Release);
     }
+}
+
+/// Clamped, because another thread may have added to the sum and not yet to the count.
+#[inline]
+fn mean(sum: &AtomicI64, visits: u64) -> f32 {
+    (sum.load(Relaxed) as f32 / (ONE * visits as f32)).clamp(-1.0, 1.0)
 }

@@ -22,13 +22,22 @@ pub(crate) trait Slot: Default {
 }
 
 /// The segments that the pools may still take.
+#[derive(Default)]
 pub(crate) struct Budget(AtomicUsize);
 
 impl Budget {
-    /// Every pool has its first segment from the start, which is charged here.
+    /// Each of so many `pools` has its first segment from the start, which is charged here.
     pub(crate) fn new(bytes: usize, pools: usize) -> Self {
         let segments = (bytes / SEGMENT_BYTES).min(MAX_SEGMENTS);
         Self(AtomicUsize::new(segments.saturating_sub(pools)))
+    }
+
+    /// Moves a share, from 0 to 1, of the segments to a budget of their own.
+    pub(crate) fn split_off(&mut self, share: f32) -> Self {
+        let left = self.0.get_mut();
+        let taken = ((*left as f32 * share) as usize).min(*left);
+        *left -= taken;
+        Self(AtomicUsize::new(taken))
     }
 
     fn take_segment(&self) -> Option<()> {
@@ -45,18 +54,21 @@ type Segment<T> = Box<[T; SEGMENT_SLOTS]>;
 /// the ABA problem.
 pub(crate) struct Pool<T> {
     segments: Box<[OnceLock<Segment<T>>]>,
+    /// Segments that no other pool may take. They are used before the shared ones.
+    reserve: Budget,
     growing: Mutex<()>,
     first_unused: AtomicU32,
     first_free: AtomicU32,
 }
 
 impl<T: Slot> Pool<T> {
-    pub(crate) fn new(budget: &Budget) -> Self {
+    pub(crate) fn new(budget: &Budget, reserve: Budget) -> Self {
         const { assert!(size_of::<T>() == SLOT_BYTES) };
         let first = Self::new_segment().map_or_else(OnceLock::new, OnceLock::from);
-        let later = (0..budget.0.load(Relaxed)).map(|_| OnceLock::new());
+        let later = (0..budget.0.load(Relaxed) + reserve.0.load(Relaxed)).map(|_| OnceLock::new());
         Self {
             segments: [first].into_iter().chain(later).collect(),
+            reserve,
             growing: Mutex::new(()),
             first_unused: AtomicU32::new(NONE + 1),
             first_free: AtomicU32::new(NONE),
@@ -85,7 +97,9 @@ impl<T: Slot> Pool<T> {
         if segment.get().is_none() {
             let _alone = self.growing.lock();
             if segment.get().is_none() {
-                budget.take_segment()?;
+                self.reserve
+                    .take_segment()
+                    .or_else(|| budget.take_segment())?;
                 segment.set(Self::new_segment()?).ok()?;
             }
         }
@@ -112,6 +126,10 @@ impl<T: Slot> Pool<T> {
         std::iter::successors(slot(first), move |(_, item)| {
             slot(item.link().load(Acquire))
         })
+    }
+
+    pub(crate) fn bytes_taken(&self) -> usize {
+        (self.extent() as usize).div_ceil(SEGMENT_SLOTS) * SEGMENT_BYTES
     }
 
     /// One more than the highest index ever given out.

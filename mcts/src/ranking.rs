@@ -4,27 +4,23 @@ use std::cmp::Reverse;
 
 use engine_core::Move;
 
-use crate::{Bars, EdgeSet, EdgeView, NodeView, Proof};
+use crate::proof::Certainty;
+use crate::{Bars, EdgeSet, EdgeView, NodeView};
 
 /// From worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
-    Mated { plies: u16 },
-    Lost,
+    Loses(Certainty),
     Blocked,
     Open,
-    Won,
-    Mates { plies: Reverse<u16> },
+    Wins(Certainty),
 }
 
 fn preference(edge: &EdgeView<'_>, blocked: EdgeSet) -> impl Ord + use<> {
-    let standing = match edge.reply_proof() {
-        Some(Proof::Mated(plies)) => Standing::Mates {
-            plies: Reverse(plies),
-        },
-        Some(Proof::TablebaseLoss) => Standing::Won,
-        Some(Proof::TablebaseWin) => Standing::Lost,
-        Some(Proof::Mates(plies)) => Standing::Mated { plies },
+    let reply = edge.child.and_then(|child| child.node.certainty());
+    let standing = match reply.map(Certainty::for_parent) {
+        Some(result) if result > Certainty::Draw => Standing::Wins(result),
+        Some(result) if result < Certainty::Draw => Standing::Loses(result),
         _ if blocked.contains(edge.index) => Standing::Blocked,
         _ => Standing::Open,
     };
@@ -33,8 +29,8 @@ fn preference(edge: &EdgeView<'_>, blocked: EdgeSet) -> impl Ord + use<> {
 }
 
 impl<'t> NodeView<'t> {
-    /// The edges from best to worst: proven wins, open moves, blocked moves, proven losses. Within
-    /// each, visits decide, then value, then prior.
+    /// The edges from best to worst: proven wins, open moves, blocked moves, proven losses. Proofs
+    /// go by their distance. Otherwise visits decide, then value, then prior.
     pub fn ranked_edges(self, blocked: EdgeSet) -> Vec<EdgeView<'t>> {
         let mut edges: Vec<EdgeView<'t>> = self.edges().collect();
         edges.sort_by_cached_key(|edge| Reverse(preference(edge, blocked)));

@@ -10,7 +10,8 @@ use crate::pool::{NONE, Slot};
 const SLICE: usize = 4096;
 /// How many slots a sweep may look at for each node that it is to free.
 const SWEEP_EFFORT: usize = 16;
-const SAMPLES: u32 = 256;
+/// Only a tenth of the slots may hold parents, and the median of too few would at times be far too high.
+const SAMPLES: u32 = 1024;
 
 impl Tree {
     /// Frees some nodes: first those that the root cannot reach, then the least visited subtrees.
@@ -105,7 +106,5 @@ impl Tree {
 
 /// A proven node's children are its proof, and those of a node in flight are being used.
 fn can_lose_children(node: &Node) -> bool {
-    node.first_child.load(Relaxed) != NONE
-        && node.in_flight.load(Relaxed) == 0
-        && node.proof().is_none()
+    node.first_child.load(Relaxed) != NONE && node.in_flight() == 0 && node.proof().is_none()
 }

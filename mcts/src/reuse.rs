@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use engine_core::Game;
 
 use crate::edge::Edge;
-use crate::node::Tally;
 use crate::pool::NONE;
+use crate::tally::Tally;
 use crate::{Proof, Tree};
 
 impl Tree {
@@ -44,6 +44,7 @@ impl Tree {
         self.nodes[self.root].initialise(NONE, 0, Edge::ABSENT);
         (self.top, self.top_ply) = (self.root, self.game.moves().len());
         self.inherited = Tally::default();
+        *self.has_moves_left.get_mut() = false;
     }
 
     fn find(&self, game: &Game) -> Option<u32> {
@@ -55,8 +56,9 @@ impl Tree {
         for &played in onward {
             view = self.child_or_new(view, view.index_of(played)?)?;
         }
-        // A tablebase result says nothing about which move to play.
-        let searchable = matches!(view.proof(), None | Some(Proof::Mates(_) | Proof::Mated(_)));
+        // A position that was itself probed has no moves, and would never get any.
+        let searchable =
+            view.edge_count() > 0 || matches!(view.proof(), None | Some(Proof::Mated(_)));
         searchable.then_some(view.index)
     }
 
@@ -64,7 +66,7 @@ impl Tree {
     fn ground_playouts(&mut self) {
         let mut marked = vec![self.root()];
         while let Some(view) = marked.pop() {
-            if view.node.in_flight.swap(0, Relaxed) > 0 {
+            if view.node.ground() {
                 if view.proof().is_none() {
                     view.node.release_claim();
                 }
@@ -79,7 +81,7 @@ impl Tree {
         let mut index = self.root;
         while index != self.top {
             index = self.nodes[index].parent.load(Relaxed);
-            gain = gain.flipped();
+            gain = gain.for_parent();
             self.nodes[index].add(gain);
         }
     }

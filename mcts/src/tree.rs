@@ -7,9 +7,10 @@ use engine_core::Game;
 use parking_lot::Mutex;
 
 use crate::NodeView;
-use crate::edge::{EDGES_PER_CHUNK, Edge, EdgeChunk};
-use crate::node::{Node, Tally};
+use crate::edge::{EDGES_PER_CHUNK, EdgeChunk};
+use crate::node::Node;
 use crate::pool::{Budget, NONE, Pool, Slot};
+use crate::tally::Tally;
 use crate::veto::VerdictChunk;
 
 /// A search tree within a fixed amount of memory.
@@ -19,6 +20,8 @@ pub struct Tree {
     pub(crate) verdicts: Pool<VerdictChunk>,
     budget: Budget,
     pub(crate) full: AtomicBool,
+    /// Set by the first evaluation that estimates the moves left. Until then they are not summed.
+    pub(crate) has_moves_left: AtomicBool,
     /// The oldest position kept. The nodes from here to the root let a user step back.
     pub(crate) top: u32,
     /// The game up to the root.
@@ -38,13 +41,21 @@ pub struct Tree {
 impl Tree {
     /// An empty tree at the standard start. It takes its memory as it grows.
     pub fn new(bytes: usize) -> Self {
-        let budget = Budget::new(bytes, 3);
+        Self::with_verdict_share(bytes, 0.0)
+    }
+
+    /// The same, with at least a share of the memory, from 0 to 1, kept for verdicts. Memory never
+    /// changes its use, so a tree that has filled up with few checks would have no room for more.
+    pub fn with_verdict_share(bytes: usize, share: f32) -> Self {
+        let mut budget = Budget::new(bytes, 3);
+        let for_verdicts = budget.split_off(share);
         let mut tree = Self {
-            nodes: Pool::new(&budget),
-            edges: Pool::new(&budget),
-            verdicts: Pool::new(&budget),
+            nodes: Pool::new(&budget, Budget::default()),
+            edges: Pool::new(&budget, Budget::default()),
+            verdicts: Pool::new(&budget, for_verdicts),
             budget,
             full: AtomicBool::new(false),
+            has_moves_left: AtomicBool::new(false),
             top: NONE,
             game: Game::new(),
             top_ply: 0,
@@ -68,6 +79,16 @@ impl Tree {
         self.full.load(Relaxed)
     }
 
+    /// The memory that nodes, edges and verdicts have taken, with what is free again.
+    pub fn bytes_taken(&self) -> usize {
+        self.nodes.bytes_taken() + self.edges.bytes_taken() + self.verdicts.bytes_taken()
+    }
+
+    #[inline]
+    pub(crate) fn knows_moves_left(&self) -> bool {
+        self.has_moves_left.load(Relaxed)
+    }
+
     pub(crate) fn allocate<T: Slot>(&self, pool: &Pool<T>) -> Option<u32> {
         let slot = pool.allocate(&self.budget);
         if slot.is_none() {
@@ -76,8 +97,8 @@ impl Tree {
         slot
     }
 
-    /// Gives a claimed leaf its edges, which are in order of falling prior.
-    pub(crate) fn expand(&self, leaf: &Node, edges: &[Edge]) {
+    /// Gives a claimed leaf its packed edges, which are in order of falling prior.
+    pub(crate) fn expand(&self, leaf: &Node, edges: &[u32]) {
         let mut first = NONE;
         for group in edges.chunks(EDGES_PER_CHUNK).rev() {
             let Some(index) = self.allocate(&self.edges) else {
@@ -85,8 +106,8 @@ impl Tree {
                 return leaf.release_claim();
             };
             let chunk = &self.edges[index];
-            for (slot, edge) in chunk.edges.iter().zip(group) {
-                slot.store(edge.pack(), Relaxed);
+            for (slot, &edge) in chunk.edges.iter().zip(group) {
+                slot.store(edge, Relaxed);
             }
             chunk.link().store(first, Relaxed);
             first = index;

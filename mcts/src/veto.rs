@@ -129,6 +129,11 @@ impl EdgeSet {
         self.0[usize::from(index / 64)] >> (index % 64) & 1 != 0
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |all, word| all | word) == 0
+    }
+
     /// Adds or removes an edge.
     #[inline]
     pub fn set(&mut self, index: u8, member: bool) {

@@ -51,6 +51,21 @@ impl EdgeView<'_> {
             .map(|child| child.wdl().flipped())
     }
 
+    /// Playouts that took this edge and are not yet backed up.
+    pub fn in_flight(&self) -> u64 {
+        self.child.map_or(0, NodeView::in_flight)
+    }
+
+    /// Lc0's V: the value of the position after the move, with no search, for the side that plays it.
+    pub fn own_value(&self) -> Option<f32> {
+        self.child?.own_value().map(|value| -value)
+    }
+
+    /// Lc0's M: the plies left after the move.
+    pub fn moves_left(&self) -> Option<f32> {
+        self.child?.moves_left()
+    }
+
     /// What is certain for the side that has to answer the move.
     pub fn reply_proof(&self) -> Option<Proof> {
         self.child?.proof()
@@ -92,6 +107,26 @@ impl<'t> NodeView<'t> {
     /// The chances for the side to move: proven, or else the mean over the visits.
     pub fn wdl(self) -> Wdl {
         self.node.wdl()
+    }
+
+    /// Playouts that have passed through here and are not yet backed up.
+    pub fn in_flight(self) -> u64 {
+        self.node.in_flight()
+    }
+
+    /// The evaluator's win minus loss for the side to move, or the result of a position that needed
+    /// no evaluation. `None` until there is either.
+    pub fn own_value(self) -> Option<f32> {
+        match self.edge_count() {
+            0 => self.proof().map(|proof| proof.wdl().q()),
+            _ => Some(self.node.own_value()),
+        }
+    }
+
+    /// The plies left in the game: to a proven mate, or else the mean over the visits. `None` with
+    /// no visit, or with an evaluator that does not estimate them.
+    pub fn moves_left(self) -> Option<f32> {
+        (self.tree.knows_moves_left() && self.visits() > 0).then(|| self.node.moves_left())
     }
 
     /// What is certain for the side to move.
@@ -140,6 +175,12 @@ impl<'t> NodeView<'t> {
         let tree = self.tree;
         let chain = tree.nodes.chain(self.node.first_child.load(Acquire));
         chain.map(move |(index, node)| Self { tree, node, index })
+    }
+
+    /// The sum of the priors of the moves that have visits.
+    pub fn visited_policy(self) -> f32 {
+        let visited = self.children().filter(|child| child.visits() > 0);
+        visited.fold(0.0, |sum, child| sum + child.node.edge_in().prior.get())
     }
 
     /// Every edge, in order of falling prior.

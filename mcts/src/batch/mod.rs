@@ -1,18 +1,20 @@
 //! Playouts, a batch at a time: gather leaves, evaluate them, back the results up.
 
+mod evaluation;
+
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use engine_core::tablebase::{Outcome, Tablebases};
-use engine_core::{
-    EvaluatorError, EvaluatorSession, Game, KeyHistory, Leaf, Move, MoveList, Position, Prediction,
-    Wdl,
-};
+use engine_core::{Game, KeyHistory, Move, Position, Prediction, Wdl};
 
-use crate::backup::{back_up, propagate_mate, withdraw};
-use crate::edge::{Edge, Prior};
-use crate::prediction::{softmax, validate};
-use crate::{Bars, Cache, EdgeSet, NodeId, NodeView, Params, Proof, Puct, Tree};
+use crate::backup::back_up;
+use crate::edge::{Prior, sort_edges};
+use crate::proof::{Certainty, prove};
+use crate::select::Choice;
+use crate::tally::Estimate;
+use crate::{Bars, Cache, EdgeSet, NodeId, NodeView, Params, Puct, Tree};
 
 /// Playouts that need no evaluation are backed up at once, up to this many for each leaf asked for.
 pub const PLAYOUTS_PER_LEAF: u64 = 4;
@@ -47,8 +49,9 @@ struct Pending {
     /// A factor on the policy temperature.
     flattening: f32,
     /// Where its line from the root lies in `Batch::positions`.
-    line: std::ops::Range<usize>,
-    moves: MoveList,
+    line: Range<usize>,
+    /// Where its legal moves lie in `Batch::moves`.
+    moves: Range<usize>,
 }
 
 /// One thread's playouts in flight.
@@ -69,9 +72,10 @@ pub struct Batch {
     collisions: Vec<u32>,
     predictions: Vec<Prediction>,
     positions: Vec<Position>,
+    moves: Vec<Move>,
     line: Vec<Move>,
     priors: Vec<Prior>,
-    edges: Vec<Edge>,
+    edges: Vec<u32>,
 }
 
 impl Batch {
@@ -88,19 +92,23 @@ impl Batch {
         self.collisions.clear();
         self.predictions.clear();
         self.positions.clear();
+        self.moves.clear();
 
         let informed = 1 + tree.root().visits() / context.params.tree_visits_per_leaf as u64;
         let max_leaves = informed.min(max_leaves as u64);
         let max_playouts = max_playouts.min(max_leaves * PLAYOUTS_PER_LEAF);
+        let max_collisions = max_leaves.max(context.params.tree_max_collisions as u64);
         let mut history = KeyHistory::new(context.game);
         while (self.pending.len() as u64) < max_leaves
             && self.playouts + (self.pending.len() as u64) < max_playouts
-            && self.collisions.len() < context.params.tree_max_collisions as usize
+            && (self.collisions.len() as u64) < max_collisions
             && !tree.is_full()
         {
             history.rewind();
+            let last = self.pending.last();
             self.positions
-                .truncate(self.pending.last().map_or(0, |leaf| leaf.line.end));
+                .truncate(last.map_or(0, |leaf| leaf.line.end));
+            self.moves.truncate(last.map_or(0, |leaf| leaf.moves.end));
             self.descend(tree, context, &mut history);
         }
     }
@@ -110,11 +118,16 @@ impl Batch {
         self.pending.len()
     }
 
+    /// Whether the batch holds nothing that `back_up` has yet to end.
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_empty() && self.collisions.is_empty()
+    }
+
     fn descend(&mut self, tree: &Tree, context: &Context<'_>, history: &mut KeyHistory) {
         let mut view = tree.root();
         let mut position = *context.game.position();
         self.line.clear();
-        view.node.in_flight.fetch_add(1, Relaxed);
+        view.node.enter();
         loop {
             if view.edge_count() == 0 {
                 return self.reach_leaf(view, &position, history, context);
@@ -127,12 +140,16 @@ impl Batch {
                 EdgeSet::default()
             };
             let blocked = view.blocked_edges(context.bars, &self.line, excluded);
-            let chosen = context.puct.select(context.params, view, blocked);
-            let Some(child) = chosen.and_then(|index| tree.child_or_new(view, index)) else {
+            let child = match context.puct.select(context.params, view, &blocked) {
+                Some(Choice::Child(child)) => Some(child),
+                Some(Choice::Untried(index)) => tree.child_or_new(view, index),
+                None => None,
+            };
+            let Some(child) = child else {
                 return self.collisions.push(view.index);
             };
             view = child;
-            view.node.in_flight.fetch_add(1, Relaxed);
+            view.node.enter();
 
             let played = view.node.edge_in().played;
             position.play(played);
@@ -141,10 +158,11 @@ impl Batch {
             self.line.push(played);
             self.longest_line = self.longest_line.max(self.line.len());
             if history.is_draw(&position) {
-                return self.finish(view, Wdl::DRAW, context);
+                return self.finish(view, Estimate::new(Wdl::DRAW, 0.0), context);
             }
             if let Some(proof) = view.proof() {
-                return self.finish(view, proof.wdl(), context);
+                let result = Estimate::new(proof.wdl(), view.node.moves_left());
+                return self.finish(view, result, context);
             }
         }
     }
@@ -160,17 +178,26 @@ impl Batch {
             return self.collisions.push(leaf.index);
         }
         let moves = position.move_list();
-        if let Some(proof) = self.known_result(position, &moves, context) {
-            leaf.node.prove(proof);
-            propagate_mate(leaf);
-            return self.finish(leaf, proof.wdl(), context);
+        if let Some(result) = self.known_result(position, &moves, context) {
+            prove(leaf, result);
+            // The tables do not tell how long the game goes on, so the parent's estimate stands.
+            let parent = leaf.parent().filter(|_| !moves.is_empty());
+            let moves_left = parent.map_or(0.0, |(parent, _)| parent.node.moves_left() - 1.0);
+            return self.finish(
+                leaf,
+                Estimate::new(result.proof().wdl(), moves_left),
+                context,
+            );
         }
+        let first_move = self.moves.len();
+        self.moves.extend_from_slice(&moves);
+        let moves = first_move..self.moves.len();
         let cache_key = Cache::key(position, history.is_repeated(position));
         match context
             .cache
             .fetch(cache_key, moves.len(), &mut self.priors)
         {
-            Some(wdl) => self.expand(leaf, &moves, wdl, context),
+            Some(estimate) => self.expand(leaf, moves, estimate, context),
             None => {
                 let line = self.positions.len() - self.line.len()..self.positions.len();
                 let flattening = if position.halfmoves() >= 99 {
@@ -194,12 +221,12 @@ impl Batch {
         position: &Position,
         moves: &[Move],
         context: &Context<'_>,
-    ) -> Option<Proof> {
+    ) -> Option<Certainty> {
         if moves.is_empty() {
             return Some(if position.is_check() {
-                Proof::Mated(0)
+                Certainty::Mated(0)
             } else {
-                Proof::Draw
+                Certainty::Draw
             });
         }
         let outcome = context
@@ -208,93 +235,32 @@ impl Batch {
             .probe(position)?;
         self.tablebase_hits += 1;
         Some(match outcome {
-            Outcome::Win => Proof::TablebaseWin,
-            Outcome::Draw => Proof::Draw,
-            Outcome::Loss => Proof::TablebaseLoss,
+            Outcome::Win => Certainty::Won(Reverse(0)),
+            Outcome::Draw => Certainty::Draw,
+            Outcome::Loss => Certainty::Lost(0),
         })
     }
 
-    /// Has the gathered leaves evaluated. After an error, `back_up` withdraws them.
-    pub fn evaluate(
-        &mut self,
-        game: &Game,
-        session: &mut dyn EvaluatorSession,
-    ) -> Result<(), EvaluatorError> {
-        let leaves: Vec<Leaf<'_>> = self
-            .pending
-            .iter()
-            .filter_map(|leaf| {
-                Leaf::new(
-                    game.positions(),
-                    &self.positions[leaf.line.clone()],
-                    &leaf.moves,
-                )
-            })
-            .collect();
-        if leaves.is_empty() {
-            return Ok(());
-        }
-        session.submit(&leaves)?;
-        let predictions = session.collect()?;
-        if predictions.len() != leaves.len() {
-            return Err(format!(
-                "{} predictions for {} positions",
-                predictions.len(),
-                leaves.len()
-            )
-            .into());
-        }
-        leaves
-            .iter()
-            .zip(&predictions)
-            .try_for_each(|(leaf, prediction)| validate(leaf, prediction))?;
-        self.predictions = predictions;
-        Ok(())
-    }
-
-    /// Ends every playout in flight.
-    pub fn back_up(&mut self, tree: &Tree, context: &Context<'_>) {
-        let mut pending = std::mem::take(&mut self.pending);
-        let mut predictions = std::mem::take(&mut self.predictions).into_iter();
-        for leaf in &pending {
-            let view = tree.view(leaf.node);
-            let Some(prediction) = predictions.next() else {
-                view.node.release_claim();
-                withdraw(view);
-                continue;
-            };
-            let temperature = context.puct.policy_temperature * leaf.flattening;
-            softmax(prediction.logits, temperature, &mut self.priors);
-            context
-                .cache
-                .store(leaf.cache_key, prediction.wdl, &self.priors);
-            self.expand(view, &leaf.moves, prediction.wdl, context);
-        }
-        pending.clear();
-        self.pending = pending;
-        self.collisions
-            .drain(..)
-            .for_each(|index| withdraw(tree.view(index)));
-    }
-
     /// Takes the moves' priors from `self.priors`.
-    fn expand(&mut self, leaf: NodeView<'_>, moves: &[Move], wdl: Wdl, context: &Context<'_>) {
-        self.edges.clear();
-        self.edges.extend(
-            moves
-                .iter()
-                .zip(&self.priors)
-                .map(|(&played, &prior)| Edge { played, prior }),
-        );
-        self.edges.sort_by_key(|edge| Reverse(edge.prior));
+    fn expand(
+        &mut self,
+        leaf: NodeView<'_>,
+        moves: Range<usize>,
+        estimate: Estimate,
+        context: &Context<'_>,
+    ) {
+        sort_edges(&self.moves[moves], &self.priors, &mut self.edges);
+        if estimate.moves_left > 0.0 && !leaf.tree.knows_moves_left() {
+            leaf.tree.has_moves_left.store(true, Relaxed);
+        }
         // Any visits so far scored a repetition that the root has since moved past.
-        leaf.node.forget_visits();
+        leaf.node.restart(estimate.q);
         leaf.tree.expand(leaf.node, &self.edges);
-        self.finish(leaf, wdl, context);
+        self.finish(leaf, estimate, context);
     }
 
-    fn finish(&mut self, leaf: NodeView<'_>, wdl: Wdl, context: &Context<'_>) {
-        back_up(leaf, wdl, context.report_gate, &mut self.grown);
+    fn finish(&mut self, leaf: NodeView<'_>, result: Estimate, context: &Context<'_>) {
+        back_up(leaf, result, context.report_gate, &mut self.grown);
         self.playouts += 1;
     }
 }
