@@ -133,6 +133,12 @@ pub trait PolicyValueEvaluator: Send + Sync {
         1
     }
 
+    /// Whether `submit` returns while the work goes on elsewhere, as on a GPU. The tree then
+    /// gathers its next batch before it calls `collect`.
+    fn is_asynchronous(&self) -> bool {
+        false
+    }
+
     /// Roughly how many alpha-beta nodes take as long as one evaluation. It divides the work in
     /// searches that read no clock, so it must not be measured.
     fn nominal_cost(&self) -> u32 {

@@ -8,37 +8,52 @@ use crate::search::Search;
 
 #[derive(Default)]
 pub(super) struct EvaluatorLoad {
-    /// 0 until it is measured.
+    /// With the tree's own work on the leaf. 0 until it is measured.
     nanos_per_leaf: AtomicU64,
     /// Threads inside the evaluator, with those that earlier searches left behind.
     evaluating: AtomicUsize,
 }
 
-impl EvaluatorLoad {
-    /// Runs the evaluation of a batch, which must not panic.
-    pub(super) fn measure<T>(
-        &self,
-        search: &Search,
-        leaves: u64,
-        evaluate: impl FnOnce() -> T,
-    ) -> T {
-        let started = Instant::now();
-        search.evaluating.fetch_add(1, SeqCst);
-        self.evaluating.fetch_add(1, SeqCst);
-        let result = evaluate();
-        self.evaluating.fetch_sub(1, SeqCst);
-        search.evaluating.fetch_sub(1, SeqCst);
+/// A thread's stay with the evaluator, which ends when this is dropped.
+pub(super) struct Stay<'a> {
+    load: &'a EvaluatorLoad,
+    search: &'a Search,
+    started: Instant,
+}
 
+impl Drop for Stay<'_> {
+    fn drop(&mut self) {
+        self.load.evaluating.fetch_sub(1, SeqCst);
+        self.search.evaluating.fetch_sub(1, SeqCst);
+    }
+}
+
+impl Stay<'_> {
+    /// Ends a stay in which so many leaves were evaluated.
+    pub(super) fn end(self, leaves: u64) {
+        let Some(nanos) = (self.started.elapsed().as_nanos() as u64).checked_div(leaves) else {
+            return;
+        };
         // A fall is followed at once and a rise slowly, since a thread may just have been descheduled.
-        let nanos = started.elapsed().as_nanos() as u64 / leaves;
-        let old = self.nanos_per_leaf.load(Relaxed);
+        let old = self.load.nanos_per_leaf.load(Relaxed);
         let new = if old == 0 {
             nanos
         } else {
             nanos.min((3 * old + nanos) / 4)
         };
-        self.nanos_per_leaf.store(new, Relaxed);
-        result
+        self.load.nanos_per_leaf.store(new, Relaxed);
+    }
+}
+
+impl EvaluatorLoad {
+    pub(super) fn enter<'a>(&'a self, search: &'a Search) -> Stay<'a> {
+        search.evaluating.fetch_add(1, SeqCst);
+        self.evaluating.fetch_add(1, SeqCst);
+        Stay {
+            load: self,
+            search,
+            started: Instant::now(),
+        }
     }
 
     /// Lowers the latency before each search. One too high for any leaf to be tried would
