@@ -15,6 +15,7 @@ mod network;
 pub(crate) mod policy;
 pub(crate) mod proto;
 mod session;
+mod shared;
 mod tensor;
 #[cfg(test)]
 mod tests;

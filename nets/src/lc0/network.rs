@@ -13,7 +13,8 @@ use super::graph::Graph;
 use super::header::Header;
 use super::input::Planes;
 use super::model::{Model, Operation, Step};
-use super::session::{Batch, Forward, Session};
+use super::session::{Batch, Session};
+use super::shared::SharedDevice;
 use super::{cpu, file};
 use crate::Device;
 use crate::isa::InstructionSet;
@@ -61,7 +62,7 @@ impl fmt::Display for Backend {
 
 enum Runner {
     Tuned(Arc<dyn cpu::Tuned>),
-    Graph(Arc<Graph>),
+    Graph(Arc<SharedDevice>),
 }
 
 /// An Lc0 net, ready to evaluate. Any number of threads can share it.
@@ -105,7 +106,9 @@ impl Network {
             _ => {
                 let full = backend == Backend::Graph(Precision::Full);
                 let graph = start_graph(&model, device, if full { DType::F32 } else { DType::F16 });
-                Runner::Graph(Arc::new(graph.map_err(|error| failure(backend, &error))?))
+                let graph = graph.map_err(|error| failure(backend, &error))?;
+                let forward = Box::new(move |batch| graph.forward(&batch));
+                Runner::Graph(Arc::new(SharedDevice::new(model.header, forward)))
             }
         };
         Ok(Self {
@@ -192,14 +195,14 @@ fn multiply_adds(step: &Step) -> usize {
 
 impl PolicyValueEvaluator for Network {
     fn session(&self) -> std::result::Result<Box<dyn EvaluatorSession>, EvaluatorError> {
-        let forward: Forward = match &self.runner {
-            Runner::Tuned(plan) => Arc::clone(plan).forward()?,
-            Runner::Graph(graph) => {
-                let graph = Arc::clone(graph);
-                Box::new(move |batch| graph.forward(&batch))
-            }
-        };
-        Ok(Box::new(Session::new(self.header, forward)))
+        Ok(match &self.runner {
+            Runner::Tuned(plan) => Box::new(Session::new(self.header, Arc::clone(plan).forward()?)),
+            Runner::Graph(device) => Box::new(Arc::clone(device).session()),
+        })
+    }
+
+    fn is_asynchronous(&self) -> bool {
+        matches!(self.backend, Backend::Cuda(_))
     }
 
     fn preferred_batch(&self) -> usize {

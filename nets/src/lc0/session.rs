@@ -17,38 +17,22 @@ pub struct Batch {
 /// every position's moves left if the net has that head, then the logit of each slot.
 pub type Forward = Box<dyn FnMut(Batch) -> candle_core::Result<Tensor> + Send>;
 
-pub struct Session {
-    header: Header,
-    forward: Forward,
-    /// The result, which a GPU may still be computing.
-    pending: Option<Tensor>,
+/// Encoded positions, with what it takes to read their results.
+pub struct Request {
+    batch: Batch,
     move_counts: Vec<usize>,
 }
 
-impl Session {
-    pub fn new(header: Header, forward: Forward) -> Self {
-        Self {
-            header,
-            forward,
-            pending: None,
-            move_counts: Vec::new(),
-        }
-    }
-}
-
-impl EvaluatorSession for Session {
-    fn submit(&mut self, leaves: &[Leaf<'_>]) -> Result<(), EvaluatorError> {
-        let Header { input, policy, .. } = self.header;
-        self.pending = None;
+impl Request {
+    pub fn new(header: Header, leaves: &[Leaf<'_>]) -> Result<Self, EvaluatorError> {
+        let Header { input, policy, .. } = header;
         if leaves.is_empty() || u32::try_from(leaves.len() * policy.slots()).is_err() {
             return Err(format!("cannot evaluate a batch of {} positions", leaves.len()).into());
         }
-        self.move_counts.clear();
-        self.move_counts
-            .extend(leaves.iter().map(|leaf| leaf.moves().len()));
+        let move_counts: Vec<usize> = leaves.iter().map(|leaf| leaf.moves().len()).collect();
         let mut batch = Batch {
             planes: Vec::with_capacity(leaves.len()),
-            slots: Vec::with_capacity(self.move_counts.iter().sum()),
+            slots: Vec::with_capacity(move_counts.iter().sum()),
         };
         for (index, leaf) in leaves.iter().enumerate() {
             let (planes, view) = input.encode(leaf);
@@ -62,24 +46,45 @@ impl EvaluatorSession for Session {
                 .slots
                 .extend(slots.map(|slot| (index * policy.slots() + slot) as u32));
         }
-        self.pending = Some((self.forward)(batch)?);
-        Ok(())
+        Ok(Self { batch, move_counts })
     }
 
-    fn collect(&mut self) -> Result<Vec<Prediction>, EvaluatorError> {
-        let result = self
-            .pending
-            .take()
-            .ok_or("no batch was submitted")?
-            .to_vec1::<f32>()?;
+    pub fn positions(&self) -> usize {
+        self.move_counts.len()
+    }
+
+    /// Adds another's positions after these. Together they are few enough for a slot to fit 32 bits.
+    pub fn append(&mut self, header: Header, other: Self) {
+        let offset = (self.positions() * header.policy.slots()) as u32;
+        self.batch.planes.extend(other.batch.planes);
+        (self.batch.slots).extend(other.batch.slots.iter().map(|slot| slot + offset));
+        self.move_counts.extend(other.move_counts);
+    }
+
+    pub fn start(self, forward: &mut Forward) -> Result<Pass, EvaluatorError> {
+        Ok(Pass {
+            result: forward(self.batch)?,
+            move_counts: self.move_counts,
+        })
+    }
+}
+
+/// A forward pass, which a GPU may still be computing.
+pub struct Pass {
+    result: Tensor,
+    move_counts: Vec<usize>,
+}
+
+impl Pass {
+    pub fn finish(self, header: Header) -> Result<Vec<Prediction>, EvaluatorError> {
+        let result = self.result.to_vec1::<f32>()?;
         if !result.iter().all(|number| number.is_finite()) {
             return Err("the net gave a number that is not finite".into());
         }
         let positions = self.move_counts.len();
-        let value_outputs = if self.header.wdl { 3 } else { 1 };
+        let value_outputs = if header.wdl { 3 } else { 1 };
         let (values, rest) = result.split_at(positions * value_outputs);
-        let (moves_left, mut logits) =
-            rest.split_at(positions * usize::from(self.header.moves_left));
+        let (moves_left, mut logits) = rest.split_at(positions * usize::from(header.moves_left));
         let mut predictions = Vec::with_capacity(positions);
         for (index, value) in values.chunks(value_outputs).enumerate() {
             let own;
@@ -89,6 +94,36 @@ impl EvaluatorSession for Session {
             predictions.push(prediction);
         }
         Ok(predictions)
+    }
+}
+
+/// A session that has its back end to itself.
+pub struct Session {
+    header: Header,
+    forward: Forward,
+    pending: Option<Pass>,
+}
+
+impl Session {
+    pub fn new(header: Header, forward: Forward) -> Self {
+        Self {
+            header,
+            forward,
+            pending: None,
+        }
+    }
+}
+
+impl EvaluatorSession for Session {
+    fn submit(&mut self, leaves: &[Leaf<'_>]) -> Result<(), EvaluatorError> {
+        self.pending = None;
+        self.pending = Some(Request::new(self.header, leaves)?.start(&mut self.forward)?);
+        Ok(())
+    }
+
+    fn collect(&mut self) -> Result<Vec<Prediction>, EvaluatorError> {
+        let pass = self.pending.take().ok_or("no batch was submitted")?;
+        pass.finish(self.header)
     }
 }
 

@@ -3,6 +3,7 @@
 mod generated;
 mod golden;
 mod refusals;
+mod sharing;
 mod synthetic;
 
 use std::io::Write;

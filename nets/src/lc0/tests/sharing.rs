@@ -1,0 +1,82 @@
+//! Sessions that share a device.
+
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use engine_core::{EvaluatorSession, Leaf};
+
+use super::synthetic::{Generator, protobuf};
+use super::{FULL_PRECISION, Outputs, assert_close, evaluate, games, load, stored};
+use crate::lc0::graph::Graph;
+use crate::lc0::model::Model;
+use crate::lc0::policy::PolicyFormat;
+use crate::lc0::session::Batch;
+use crate::lc0::shared::SharedDevice;
+use crate::lc0::{Backend, Network, Precision, file};
+
+fn content() -> Vec<u8> {
+    protobuf(&Generator::new().resnet(7, PolicyFormat::Convolution, 1))
+}
+
+#[test]
+fn batches_that_find_the_device_busy_share_a_pass_and_its_failure() {
+    const FAILING_SIZE: usize = 5;
+    let model =
+        Model::new(file::read(stored(&content()).path(), file::MAX_BYTES).unwrap()).unwrap();
+    let (cpu, floats) = (candle_core::Device::Cpu, candle_core::DType::F32);
+    let graph = Graph::new(&model.program, &model.layers, cpu, floats).unwrap();
+    let passes = Arc::new(Mutex::new(Vec::new()));
+    let log = passes.clone();
+    let forward = move |batch: Batch| {
+        log.lock().unwrap().push(batch.planes.len());
+        if batch.planes.len() == FAILING_SIZE {
+            candle_core::bail!("out of order");
+        }
+        graph.forward(&batch)
+    };
+    let device = Arc::new(SharedDevice::new(model.header, Box::new(forward)));
+    let mut sessions = [(); 3].map(|()| device.clone().session());
+
+    let games = &games()[..9];
+    let expected = evaluate(&load(&content()).unwrap(), games, &[1]);
+    let moves: Vec<_> = games
+        .iter()
+        .map(|game| game.position().move_list())
+        .collect();
+    let leaves: Vec<_> = (games.iter().zip(&moves))
+        .filter_map(|(game, moves)| Leaf::new(game.positions(), &[], moves))
+        .collect();
+
+    for (parts, last_two_fail) in [([0..1, 1..3, 3..6], true), ([0..2, 2..5, 5..9], false)] {
+        for (session, part) in sessions.iter_mut().zip(parts.clone()) {
+            session.submit(&leaves[part]).unwrap();
+        }
+        for (number, (session, part)) in sessions.iter_mut().zip(parts).enumerate().rev() {
+            let answer = session.collect();
+            if last_two_fail && number > 0 {
+                assert!(answer.unwrap_err().to_string().contains("out of order"));
+            } else {
+                let found: Vec<_> = answer.unwrap().iter().map(Outputs::from).collect();
+                assert_close(&found, &expected[part], FULL_PRECISION, "a shared pass");
+            }
+        }
+    }
+    assert_eq!(*passes.lock().unwrap(), [1, FAILING_SIZE, 2, 7]);
+}
+
+#[test]
+fn threads_on_one_graph_each_get_their_own_answers() {
+    let games = games();
+    let expected = evaluate(&load(&content()).unwrap(), &games, &[1]);
+    let graph = Backend::Graph(Precision::Full);
+    let network = Network::load_on(stored(&content()).path(), graph).unwrap();
+    thread::scope(|scope| {
+        for size in [1, 2, 3, 7] {
+            let (network, games, expected) = (&network, &games, &expected);
+            scope.spawn(move || {
+                let found = evaluate(network, games, &[size]);
+                assert_close(&found, expected, FULL_PRECISION, "a shared graph");
+            });
+        }
+    });
+}
