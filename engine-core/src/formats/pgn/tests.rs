@@ -65,10 +65,11 @@ fn games_are_found_however_they_are_parted() {
 
 #[test]
 fn a_comment_on_the_line_after_the_result_belongs_to_the_game() {
-    let game = parse_all(b"1. e4 1-0\n{Black\nresigns}\n\n{stray}\n")
+    let game = parse_all(b"1. e4 1-0\n{  Black\nresigns\n}\n\n{stray}\n")
         .remove(0)
         .unwrap();
-    assert_eq!(game.main_line.plies[0].comments, ["Black\nresigns"]);
+    assert_eq!(game.main_line.plies[0].comments, [" Black\nresigns\n"]);
+    assert_eq!(parse_all(game.to_string().as_bytes()), [Ok(game)]);
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl<'a> Iterator for Tokens<'a> {
                 '*' => (Token::Result(None), 1),
                 ';' => (Token::Comment(line()[1..].trim()), line().len()),
                 '{' => match rest.find('}') {
-                    Some(end) => (Token::Comment(rest[1..end].trim()), end + 1),
+                    Some(end) => (Token::Comment(unpadded(&rest[1..end])), end + 1),
                     None => (Token::UnclosedComment, rest.len()),
                 },
                 '[' => tag(line()).unwrap_or_else(|| word(rest)),
@@ -63,6 +63,12 @@ impl<'a> Iterator for Tokens<'a> {
             return Some((start, token));
         }
     }
+}
+
+/// `{ text }` and `{text}` are the same comment. Any other white space is the user's.
+fn unpadded(comment: &str) -> &str {
+    let comment = comment.strip_prefix(' ').unwrap_or(comment);
+    comment.strip_suffix(' ').unwrap_or(comment)
 }
 
 /// The value ends at the first quote that a `]` follows, since many files do not escape theirs.

@@ -35,7 +35,15 @@ impl fmt::Display for PgnGame {
 }
 
 fn push_variation(words: &mut Vec<String>, line: &Variation, mut position: Position) {
-    let comment = |text: &String| format!("{{{}}}", text.replace('}', ")"));
+    let comment = |text: &String| {
+        // Readers take one space off each end.
+        let padding = if text.trim_matches(' ') == text {
+            ""
+        } else {
+            " "
+        };
+        format!("{{{padding}{}{padding}}}", text.replace('}', ")"))
+    };
     words.extend(line.comments.iter().map(comment));
     let mut interrupted = true;
     for ply in &line.plies {
