@@ -32,7 +32,8 @@ impl Searcher {
     ) -> Result<Analysis, Error> {
         let start = Instant::now();
         let mode = self.settings.mode();
-        let (limits, time_kept) = search_limits(game, &request.limits);
+        let why = request.why.filter(|&asked| game.position().is_legal(asked));
+        let (limits, time_kept) = search_limits(game, &request.limits, why.map_or(4, |_| 2));
         let wants_tree = request.tree_nodes > 0 && mode != SearchMode::AlphaBeta;
         let recorder = wants_tree.then(Arc::<Recorder>::default);
         self.observer = recorder.clone().map(Recorder::observer);
@@ -45,7 +46,6 @@ impl Searcher {
         let outcome = outcome?;
 
         let mut analysis = Analysis::new(game, mode, &outcome);
-        let why = request.why.filter(|&asked| game.position().is_legal(asked));
         let nodes = match time_kept {
             Some(_) => u64::MAX,
             None => outcome.statistics.alphabeta_nodes.max(LEAST_NODES),

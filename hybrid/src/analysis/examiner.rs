@@ -12,12 +12,14 @@ use crate::{Error, Searcher, StopHandle};
 const STACK_BYTES: usize = 16 << 20;
 const POLL_NODES: u64 = 1000;
 const SPARE_TABLE_MIB: usize = 8;
-/// The examination gets one part in this many of a fixed time.
-const TIME_PARTS: u32 = 4;
 
-/// The limits left to the search, and the time kept back from it.
-pub(super) fn search_limits(game: &Game, limits: &Limits) -> (Limits, Option<Duration>) {
-    let kept = limits.movetime.map(|time| time / TIME_PARTS);
+/// The limits left to the search, and the time kept back from it: one of so many `parts`.
+pub(super) fn search_limits(
+    game: &Game,
+    limits: &Limits,
+    parts: u32,
+) -> (Limits, Option<Duration>) {
+    let kept = limits.movetime.map(|time| time / parts);
     let mut limits = limits.clone();
     limits.movetime = limits.movetime.zip(kept).map(|(time, kept)| time - kept);
     // Naming the moves keeps an opening book from answering in place of the search.

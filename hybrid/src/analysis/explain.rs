@@ -30,6 +30,9 @@ pub(super) fn summary(game: &Game, analysis: &Analysis) -> String {
         (Some(tree), Some(alphabeta)) if tree == best && alphabeta == best => {
             format!("Both searches choose {best}.")
         }
+        (Some(tree), Some(alphabeta)) if tree == alphabeta => {
+            format!("Both searches prefer {tree}, but {best} was chosen.")
+        }
         (Some(tree), Some(alphabeta)) => format!(
             "The searches disagree: the tree's favourite is {tree} and alpha-beta's is {alphabeta}. {}",
             decision(analysis, &best, &tree)
@@ -75,6 +78,9 @@ fn decision(analysis: &Analysis, best: &str, favourite: &str) -> String {
             format!("The tree decided for {best}, which alpha-beta would have refused.")
         }
         Decider::Tree => format!("The tree decided for {best}, which alpha-beta let pass."),
+        _ if refusal.is_empty() => format!(
+            "Alpha-beta decided for {best}, as it does in a lopsided position or with no time to check the tree's move."
+        ),
         _ => format!("Alpha-beta decided for {best}."),
     };
     refusal + &choice
@@ -91,7 +97,7 @@ impl Examination {
             (None, score) => match super::expected_score(score) {
                 1.0.. => "wins by the tablebases".to_owned(),
                 ..=f32::EPSILON => "loses by the tablebases".to_owned(),
-                _ => "gives up a forced win".to_owned(),
+                _ => "misses a forced win".to_owned(),
             },
         }
     }
@@ -114,8 +120,10 @@ pub(super) fn why(
         sentences.push(match (&asked.refutation, asked.standing) {
             (Some(refutation), _) => format!("{} refutes {own}.", refutation.opening(1)),
             (None, Standing::Chosen) => format!("{own} is the chosen move."),
-            (None, Standing::Refuted | Standing::Vetoed) if found.line.uci.len() == 1 => {
-                format!("{own} falls short.")
+            (None, Standing::Refuted | Standing::Vetoed)
+                if found.line.uci.len() == 1 && found.score == Score::Centipawns(0) =>
+            {
+                format!("{own} draws at once.")
             }
             (None, _) => format!("Nothing refutes {own}, though {best} was chosen."),
         });

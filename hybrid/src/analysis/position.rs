@@ -10,7 +10,8 @@ use crate::{Decider, Outcome, SearchMode, Statistics};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Request {
-    /// What ends the search. A quarter of `movetime` is kept for examining the candidates.
+    /// What ends the search. A quarter of `movetime` is kept for examining the candidates, or half
+    /// for `why`.
     pub limits: Limits,
     /// How many moves get an exact score. Either search's best move gets one in any case.
     pub candidates: usize,

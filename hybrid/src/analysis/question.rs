@@ -1,7 +1,7 @@
 //! Answering "why not this move?"
 
 use alphabeta::Line;
-use engine_core::{Game, Move, value};
+use engine_core::{Game, Move, Score, value};
 
 use super::examiner::{Budget, Examiner};
 use super::{Analysis, Examination};
@@ -13,6 +13,8 @@ const LEAST_DEPTH: u32 = 14;
 const SURVEY_DEPTH: u32 = 7;
 /// The best of them are searched to the full depth.
 const REPLIES: usize = 4;
+/// What a mate counts as when other replies are compared with it.
+const MATE_LOSS_CP: u32 = 1000;
 
 impl Examiner<'_> {
     /// Examines `asked` and each search's best move, and returns all that refutes `asked`.
@@ -59,7 +61,18 @@ impl Examiner<'_> {
             .iter()
             .filter(|(line, _)| line.moves.len() > 1)
             .map(examined);
-        Ok(all.take_while(|found| found.fails(margin)).collect())
+        let mut all: Vec<Examination> = all.take_while(|found| found.fails(margin)).collect();
+        // Against a bad move even a quiet reply gains something, but it is not the point.
+        let greatest = all
+            .first()
+            .map_or(0, |found| found.loss_cp.unwrap_or(MATE_LOSS_CP));
+        let mut is_first = true;
+        all.retain(|found| {
+            let is_mated = matches!(found.score, Score::Mate(_));
+            std::mem::take(&mut is_first)
+                || found.loss_cp.map_or(is_mated, |loss| 2 * loss >= greatest)
+        });
+        Ok(all)
     }
 
     /// The move's line against each of the best replies, strongest first, with their depth.

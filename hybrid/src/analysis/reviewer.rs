@@ -48,7 +48,7 @@ impl Searcher {
         let mut game = game.clone();
         let mut next: Option<(Move, Assessment)> = None;
         loop {
-            let (limits, time_kept) = search_limits(&game, &limits);
+            let (limits, time_kept) = search_limits(&game, &limits, 4);
             let outcome = self.search_with(&game, limits, stop, |_| {})?;
             let nodes = outcome.statistics.alphabeta_nodes.max(LEAST_NODES);
             let budget = Budget::new(nodes, time_kept, stop);

@@ -5,7 +5,7 @@ mod table;
 
 use std::fs;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -26,7 +26,7 @@ const PICTURE_PLAYOUTS: u64 = 1000;
 #[command(next_help_heading = "Analysis")]
 pub struct Args {
     /// A FEN, moves from the start, or a FEN and moves; the start if there is none
-    #[arg(value_name = "POSITION")]
+    #[arg(value_name = "POSITION", help_heading = "Arguments")]
     position: Vec<String>,
     #[command(flatten)]
     effort: Effort,
@@ -62,7 +62,13 @@ struct Report<'a> {
 }
 
 pub fn run(args: &Args, settings: Settings) -> Result<()> {
-    let game = position::read(&args.position.join(" "), variant(&settings))?;
+    let text = args.position.join(" ");
+    let game = match position::read(&text, variant(&settings)) {
+        Err(_) if Path::new(&text).is_file() => {
+            bail!("{text} is a file: give a FEN or moves, or use `tribune annotate` for games")
+        }
+        read => read?,
+    };
     game.repairs()
         .iter()
         .for_each(|repair| note(format_args!("warning: {repair}")));

@@ -9,6 +9,8 @@ use crate::wording::{COLUMNS, cells, chances, counted, listed, side_to_move};
 const WIDTH: usize = 80;
 const LINE_PLIES: usize = 10;
 const REFUTATION_PLIES: usize = 7;
+/// Until a move is examined its line comes from the hash table, where only the start is sound.
+const UNEXAMINED_PLIES: usize = 2;
 
 pub fn render(analysis: &Analysis, candidates: usize) -> String {
     let mut lines = vec![analysis.fen.clone()];
@@ -81,11 +83,15 @@ fn rows(analysis: &Analysis, candidates: usize) -> Vec<String> {
     for (candidate, row) in shown.iter().zip(&table[1..]) {
         lines.push(layout(row));
         if let Some(refutation) = &candidate.refutation {
+            let plies = candidate
+                .examination
+                .as_ref()
+                .map_or(UNEXAMINED_PLIES, |_| REFUTATION_PLIES);
             lines.push(format!(
                 "{:1$}  refuted by {2}",
                 "",
                 widths[0],
-                refutation.opening(REFUTATION_PLIES)
+                refutation.opening(plies)
             ));
         }
     }

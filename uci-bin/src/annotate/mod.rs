@@ -32,7 +32,7 @@ const MAX_DEFAULT_MIB: u64 = 64;
 #[command(next_help_heading = "Annotation")]
 pub struct Args {
     /// The games, or - for standard input
-    #[arg(value_name = "FILE.pgn")]
+    #[arg(value_name = "FILE.pgn", help_heading = "Arguments")]
     input: PathBuf,
     #[command(flatten)]
     effort: Effort,

@@ -118,8 +118,9 @@ fn is_generated(line: &Variation) -> bool {
     let Some((last, earlier)) = line.plies.split_last() else {
         return false;
     };
-    let is_signed =
-        |text: &String| signed_sentence(text).is_some_and(|(span, _)| span.len() == text.len());
+    let is_signed = |text: &String| {
+        signed_sentence(text).is_some_and(|(span, _)| span.len() == text.trim().len())
+    };
     line.comments.is_empty()
         && line.plies.iter().all(is_bare)
         && earlier.iter().all(|ply| ply.comments.is_empty())
