@@ -30,6 +30,10 @@ pub(crate) struct Memory {
 /// Refuses what the machine or its container cannot hold. Systems promise such memory all the same,
 /// and end the process when it is used.
 pub(crate) fn ensure_room(config: &Config) -> Result<(), Error> {
+    fit_into(config, installed_mib)
+}
+
+fn fit_into(config: &Config, installed_mib: fn() -> Option<u64>) -> Result<(), Error> {
     let stacks = if config.mode == SearchMode::Hybrid {
         2
     } else {
@@ -100,5 +104,25 @@ impl Memory {
         self.table.clear();
         self.cache.clear();
         *self.tree.write() = Tree::new(self.tree_bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_the_machine_cannot_hold_is_put_down_to_the_greater_demand() {
+        let fit = |hash_mib, threads| {
+            let config = Config {
+                hash_mib,
+                threads,
+                ..Config::default()
+            };
+            fit_into(&config, || Some(1024))
+        };
+        assert!(fit(900, 8).is_ok());
+        assert!(matches!(fit(1000, 8), Err(Error::Memory { mib: 1000 })));
+        assert!(matches!(fit(16, 100), Err(Error::Thread { .. })));
     }
 }

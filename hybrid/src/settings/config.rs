@@ -100,8 +100,8 @@ pub(crate) struct Config {
     pub(crate) guard_margin: Option<i32>,
     pub(crate) temperature: f32,
     pub(crate) book_file: String,
-    pub(super) limits_strength: bool,
-    pub(super) elo: i64,
+    pub(crate) limits_strength: bool,
+    pub(crate) elo: i64,
     /// Set while the strength is limited: the root search goes this deep, and the tree is its root alone.
     pub(crate) depth_cap: Option<u32>,
     pub(crate) weights_file: String,
