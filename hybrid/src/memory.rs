@@ -12,6 +12,8 @@ use crate::{Error, SearchMode};
 
 /// A place in the check queue: its heap, index and hash map entries, with room to grow.
 const BYTES_PER_QUEUED_NODE: usize = 128;
+/// The part of the tree's memory that nodes and edges may not take from verdicts.
+const VERDICT_SHARE: f32 = 0.125;
 /// The histories of one alpha-beta search stack, which lie outside `Hash`.
 const MIB_PER_STACK: u64 = 6;
 /// The system is not asked about this little, so the defaults always start.
@@ -25,6 +27,7 @@ pub(crate) struct Memory {
     /// The most nodes in each of the scheduler's two queues.
     pub(crate) queue_capacity: usize,
     tree_bytes: usize,
+    verdict_share: f32,
 }
 
 /// Refuses what the machine or its container cannot hold. Systems promise such memory all the same,
@@ -82,6 +85,11 @@ impl Memory {
             SearchMode::Hybrid => (total / 2, total / 16, total / 32),
         };
         let tree_bytes = total - table - cache - queue;
+        let verdict_share = if config.mode == SearchMode::Hybrid {
+            VERDICT_SHARE
+        } else {
+            0.0
+        };
         // The tree takes its memory as it grows, so ask now whether the whole is to be had.
         Vec::<u8>::new()
             .try_reserve_exact(total)
@@ -89,9 +97,10 @@ impl Memory {
         Ok(Self {
             table: Table::untouched(table).map_err(|_| unavailable())?,
             cache: Cache::new(cache).map_err(|_| unavailable())?,
-            tree: RwLock::new(Tree::new(tree_bytes)),
+            tree: RwLock::new(Tree::with_verdict_share(tree_bytes, verdict_share)),
             queue_capacity: queue / BYTES_PER_QUEUED_NODE / 2,
             tree_bytes,
+            verdict_share,
         })
     }
 
@@ -103,7 +112,7 @@ impl Memory {
     pub(crate) fn clear(&self) {
         self.table.clear();
         self.cache.clear();
-        *self.tree.write() = Tree::new(self.tree_bytes);
+        *self.tree.write() = Tree::with_verdict_share(self.tree_bytes, self.verdict_share);
     }
 }
 
