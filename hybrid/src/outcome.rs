@@ -37,6 +37,8 @@ pub struct Outcome {
     /// The tree's view of each root move: the chosen one first, vetoed ones after open ones.
     /// Empty in `alphabeta` mode.
     pub root_moves: Vec<RootMove>,
+    #[doc(hidden)]
+    pub root_figures: Option<RootFigures>,
     /// What [`Limits::nodes`](crate::Limits::nodes) counts: playouts, or alpha-beta nodes in
     /// `alphabeta` mode.
     pub nodes: u64,
@@ -101,6 +103,28 @@ pub struct RootMove {
     /// If it is vetoed, the legal line after it that shows why. Empty otherwise, and where the move
     /// itself ends the game.
     pub refutation: Vec<Move>,
+    #[doc(hidden)]
+    pub figures: MoveFigures,
+}
+
+/// The rest of what `VerboseMoveStats` prints of a move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MoveFigures {
+    pub in_flight: u64,
+    pub moves_left: Option<f32>,
+    pub own_value: Option<f32>,
+    pub terms: mcts::Terms,
+}
+
+/// What it prints of the root, once that has been evaluated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RootFigures {
+    pub visits: u64,
+    pub in_flight: u64,
+    pub visited_policy: f32,
+    pub wdl: Wdl,
+    pub moves_left: Option<f32>,
+    pub own_value: Option<f32>,
 }
 
 /// What alpha-beta's checks have shown of a move.

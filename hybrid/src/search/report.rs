@@ -9,7 +9,7 @@ use engine_core::{Game, Score, Wdl};
 use mcts::{EdgeView, Tree};
 
 use super::ending::tree_depth;
-use super::root_moves::is_vetoed;
+use super::root_moves::{is_vetoed, root_figures};
 use super::{Role, Search, choice, guess};
 use crate::veto::Driver;
 use crate::{Decider, Fault, Line, Outcome, SearchMode, Statistics};
@@ -45,6 +45,7 @@ fn led_by(lines: Vec<Line>, decided_by: Decider) -> Outcome {
         tree_move: None,
         veto_changed_move: false,
         root_moves: Vec::new(),
+        root_figures: None,
         nodes: 0,
         elapsed: Duration::ZERO,
         hash_permille: 0,
@@ -138,6 +139,7 @@ impl Search {
             .iter()
             .map(|edge| self.root_move(tree, edge, driver.bars().map(AsRef::as_ref), root))
             .collect();
+        outcome.root_figures = (!edges.is_empty()).then(|| root_figures(tree));
         outcome.tree_move = favourite.map(|edge| edge.played);
         let is_overruled = self.config.shadow || outcome.tree_move != outcome.best_move;
         outcome.veto_changed_move =

@@ -6,6 +6,7 @@ use engine_core::{Move, Score};
 use mcts::{Bars, EdgeView, Tree};
 
 use super::{Search, guess};
+use crate::outcome::{MoveFigures, RootFigures};
 use crate::{RootMove, Verdict};
 
 impl Search {
@@ -33,6 +34,12 @@ impl Search {
             prior: edge.prior,
             wdl: edge.wdl(),
             verdict,
+            figures: MoveFigures {
+                in_flight: edge.in_flight(),
+                moves_left: edge.moves_left(),
+                own_value: edge.own_value(),
+                terms: self.config.puct.terms(&self.config.tree, tree.root(), edge),
+            },
             refutation: if vetoed {
                 self.refuted_line(edge, root).split_off(1)
             } else {
@@ -57,6 +64,18 @@ impl Search {
             line.extend(reply.map(|(played, _)| played));
         }
         self.cut_at_game_end(line)
+    }
+}
+
+pub(super) fn root_figures(tree: &Tree) -> RootFigures {
+    let root = tree.root();
+    RootFigures {
+        visits: root.visits(),
+        in_flight: root.in_flight(),
+        visited_policy: root.visited_policy(),
+        wdl: root.wdl(),
+        moves_left: root.moves_left(),
+        own_value: root.own_value(),
     }
 }
 

@@ -49,11 +49,15 @@ fn temperature_varies_the_move_but_never_to_a_vetoed_one_or_from_a_mate() {
             .option("Temperature", 1)
     };
     for playouts in [1, 100] {
-        let builder = hot(SearchMode::Hybrid).guard_margin(1000).veto_margin(200);
+        // Only visited moves are drawn, and with no reduction for being untried many are visited.
+        let builder = hot(SearchMode::Hybrid)
+            .guard_margin(1000)
+            .veto_margin(200)
+            .option("FpuValue", 0);
         let counts = tally(builder, &poisoned, &Limits::nodes(playouts), 25);
         assert!(
             counts.len() > 1 && !counts.contains_key(&blunder),
-            "{counts:?}"
+            "{playouts}: {counts:?}"
         );
     }
     let mating = game("7k/5K1p/8/8/8/8/8/2B5 w - - 0 1", "");

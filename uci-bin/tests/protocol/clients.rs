@@ -28,6 +28,58 @@ fn chances_and_move_statistics_are_printed_on_request() {
 }
 
 #[test]
+fn move_statistics_have_each_of_lc0_s_fields_and_its_placeholders() {
+    let mut client = Client::start(&[
+        "--search-mode=mcts",
+        "--threads=1",
+        "--verbose-move-stats=true",
+    ]);
+    let text = client.send("go nodes 2").until("bestmove");
+    let line = |marker: &str| text.lines().rfind(|line| line.contains(marker)).unwrap();
+    let number = |line, name| {
+        field(line, name)
+            .trim_end_matches(')')
+            .parse::<f32>()
+            .unwrap()
+    };
+    let (visited, unvisited, root) = (line(" N: 1 "), line(" N: 0 "), line(" node "));
+    for (line, expected) in [
+        (visited, "P WL D M Q U S V"),
+        (unvisited, "P WL D M Q U S V"),
+        (root, "P WL D M Q V"),
+    ] {
+        let names = line
+            .split(' ')
+            .filter_map(|word| word.strip_prefix('(')?.strip_suffix(':'));
+        assert_eq!(names.collect::<Vec<_>>().join(" "), expected);
+    }
+    assert!(
+        unvisited.contains("(WL: -.-----) (D: -.---) (M: -.-)")
+            && unvisited.ends_with("(V: -.----)")
+    );
+    let is_near = |a: f32, b: f32| (a - b).abs() < 0.002;
+    assert!(
+        is_near(
+            number(unvisited, "(S:"),
+            number(unvisited, "(Q:") + number(unvisited, "(U:")
+        ),
+        "{text}"
+    );
+    // With one visit each, the means follow from the two evaluations.
+    assert!(
+        is_near(number(visited, "(Q:"), number(visited, "(V:")),
+        "{text}"
+    );
+    assert!(
+        is_near(
+            2.0 * number(root, "(Q:"),
+            number(root, "(V:") + number(visited, "(V:")
+        ),
+        "{text}"
+    );
+}
+
+#[test]
 fn refutations_are_printed_on_request() {
     let search = "position fen 3qk3/pp3ppp/4p3/3p4/8/4P3/PP3PPP/3QK3 w - - 0 1; go nodes 300";
     let mut client = Client::start(&["--preset=published", "--threads=1", "--eval-file=classical"]);
