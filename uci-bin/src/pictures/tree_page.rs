@@ -59,11 +59,7 @@ pub fn page(panels: &[Panel<'_>]) -> String {
     }
     html += "</div>\n</div>\n<h2>Visit shares at the root</h2>\n\
         <p class=\"muted\">A red cross marks a veto, and the line is dashed while the veto stands.</p>\n<div class=\"plots\">\n";
-    html.extend(
-        panels
-            .iter()
-            .map(|panel| trend_plot::plot(panel.tree, panel.name())),
-    );
+    html += &trend_plot::plots(panels);
     html += &format!("</div>\n<script>\n{}</script>\n", include_str!("tree.js"));
     html + PAGE_END
 }

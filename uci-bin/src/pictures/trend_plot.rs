@@ -1,8 +1,8 @@
 //! The root moves' shares of the visits over a search, with their vetoes.
 
-use hybrid::analysis::{SearchTree, Trend};
+use hybrid::analysis::SearchTree;
 
-use super::{VETO_COLOUR, escape};
+use super::{Panel, VETO_COLOUR, escape};
 use crate::wording::grouped;
 
 /// Apart from each other and from the vetoes' red, for colour-blind readers too.
@@ -13,23 +13,31 @@ const LEFT: f32 = 44.0;
 const TOP: f32 = 10.0;
 const WIDTH: f32 = 480.0;
 const HEIGHT: f32 = 200.0;
+const LEADERS: usize = 3;
 
-/// The most visited moves, with room kept for the most visited of those that were ever vetoed.
-fn plotted(tree: &SearchTree) -> Vec<&Trend> {
-    let (leaders, rest) = tree
-        .trends
-        .split_at(tree.trends.len().min(COLOURS.len() / 2));
-    let (vetoed, open): (Vec<&Trend>, Vec<&Trend>) =
-        rest.iter().partition(|trend| trend.vetoed.contains(&true));
-    leaders
+/// A plot for each panel, in all of which a move has the same colour.
+pub fn plots(panels: &[Panel<'_>]) -> String {
+    let trends = |count: usize| {
+        panels
+            .iter()
+            .rev()
+            .flat_map(move |panel| panel.tree.trends.iter().take(count))
+    };
+    let vetoed = trends(usize::MAX).filter(|trend| trend.vetoed.contains(&true));
+    let mut moves: Vec<&str> = Vec::new();
+    for trend in trends(LEADERS).chain(vetoed).chain(trends(usize::MAX)) {
+        if !moves.contains(&trend.uci.as_str()) {
+            moves.push(&trend.uci);
+        }
+    }
+    panels
         .iter()
-        .chain(vetoed)
-        .chain(open)
-        .take(COLOURS.len())
+        .map(|panel| plot(panel.tree, panel.name(), &moves))
         .collect()
 }
 
-pub fn plot(tree: &SearchTree, name: &str) -> String {
+/// Plots as many of `moves` as there are colours.
+fn plot(tree: &SearchTree, name: &str, moves: &[&str]) -> String {
     let ends = tree.timeline.first().zip(tree.timeline.last());
     let Some((&first, &last)) = ends.filter(|(first, last)| first < last) else {
         return format!("<p>{name}: too few playouts to plot.</p>\n");
@@ -66,7 +74,10 @@ pub fn plot(tree: &SearchTree, name: &str) -> String {
     );
 
     let (mut marks, mut legend) = (String::new(), String::new());
-    for (trend, colour) in plotted(tree).into_iter().zip(COLOURS) {
+    for (uci, colour) in moves.iter().zip(COLOURS) {
+        let Some(trend) = tree.trends.iter().find(|trend| trend.uci == *uci) else {
+            continue;
+        };
         let point = |at: usize| format!("{:.1} {:.1}", x(tree.timeline[at]), y(trend.shares[at]));
         let (san, mut start) = (escape(&trend.san), 0);
         for run in trend.vetoed.chunk_by(PartialEq::eq) {
