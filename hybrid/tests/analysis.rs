@@ -96,3 +96,21 @@ fn a_stopped_review_holds_only_finished_moves() {
         ["a3"]
     );
 }
+
+#[test]
+fn playing_options_are_set_aside_for_a_review() {
+    let (start, played) = (game(BOARD, ""), game(BOARD, GRAB));
+    let review = |searcher: &mut Searcher| searcher.review(&played, Limits::nodes(20)).unwrap();
+    let plain = review(&mut tempted(&start, GRAB));
+    for (name, value) in [
+        ("VetoShadow", "true"),
+        ("Temperature", "50"),
+        ("UCI_LimitStrength", "true"),
+    ] {
+        let mut searcher = tempted(&start, GRAB);
+        searcher.set_option(name, value).unwrap();
+        let settings = searcher.settings().clone();
+        assert_eq!(review(&mut searcher), plain, "{name}");
+        assert_eq!(searcher.settings(), &settings);
+    }
+}

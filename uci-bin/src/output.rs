@@ -10,15 +10,24 @@ const RESERVED_WORDS: [&str; 3] = ["time", "score", "pv"];
 
 /// Writes whole lines at once. With nobody left to read them, the process ends.
 pub fn line(text: &str) {
-    let mut stdout = io::stdout().lock();
-    if stdout
-        .write_all(format!("{text}\n").as_bytes())
-        .and_then(|()| stdout.flush())
-        .is_err()
-    {
+    if write_line(text).is_err() {
         std::process::exit(0);
     }
     log::record("<<", text).unwrap_or_else(error);
+}
+
+/// Writes a command's result. That nobody wants to read it is no error.
+pub fn result(text: &str) -> io::Result<()> {
+    match write_line(text) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+fn write_line(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(format!("{text}\n").as_bytes())?;
+    stdout.flush()
 }
 
 /// Writes free text, which may quote the user, so that no client takes it for anything else.

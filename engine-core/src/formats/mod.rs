@@ -10,7 +10,7 @@ pub mod pgn;
 pub mod text;
 
 pub use book::Book;
-pub use notation::{parse_fen, parse_move};
+pub use notation::{needs_chess960, parse_fen, parse_move, write_fen};
 
 /// Why one game or position of a file could not be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -47,6 +47,45 @@ pub fn parse_fen(fen: &str, variant: Variant) -> Result<Game, FenError> {
     Ok(game)
 }
 
+/// Whether a game starts from a shuffled array whose castling rights were dropped. Chess960
+/// positions often come with nothing else to say what they are.
+pub fn needs_chess960(game: &Game) -> bool {
+    game.position().occupied() == Position::default().occupied()
+        && game.repairs().contains(&FenRepair::CastlingRights)
+}
+
+/// A FEN that [`parse_fen`] reads back in either variant. Castling rights that orthodox chess
+/// cannot honour are written as files.
+pub fn write_fen(position: &Position) -> String {
+    let fen = position.fen();
+    let loses_rights =
+        Game::from_fen(&fen).is_ok_and(|game| game.repairs().contains(&FenRepair::CastlingRights));
+    if !loses_rights {
+        return fen;
+    }
+    let mut fields: Vec<&str> = fen.split(' ').collect();
+    let squares = |rank: Option<&str>| -> String {
+        let widen = |c: char| c.to_string().repeat(c.to_digit(10).unwrap_or(1) as usize);
+        rank.unwrap_or_default().chars().map(widen).collect()
+    };
+    let mut ranks = fields[0].split('/');
+    let (black, white) = (squares(ranks.next()), squares(ranks.next_back()));
+    // In X-FEN these letters stand for the outermost rooks.
+    let as_file = |right: char| {
+        let (first, file) = match right {
+            'K' => (b'A', white.rfind('R')),
+            'Q' => (b'A', white.find('R')),
+            'k' => (b'a', black.rfind('r')),
+            'q' => (b'a', black.find('r')),
+            _ => return right,
+        };
+        file.map_or(right, |file| char::from(first + file as u8))
+    };
+    let rights: String = fields[2].chars().map(as_file).collect();
+    fields[2] = &rights;
+    fields.join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

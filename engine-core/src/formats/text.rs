@@ -22,7 +22,8 @@ pub struct Line {
     pub text: String,
 }
 
-/// Reads UTF-8, UTF-16 or Latin-1, with or without a byte-order mark, ended by LF, CRLF or CR.
+/// Reads UTF-8, UTF-16 or Latin-1, with or without a byte-order mark, ended by LF, CRLF or CR,
+/// or by the CR CR LF of a file that was converted twice.
 ///
 /// UTF-8 or Latin-1 is decided line by line, because collections are often joined from both.
 pub struct Lines<R> {
@@ -32,7 +33,8 @@ pub struct Lines<R> {
     consumed: usize,
     started: bool,
     exhausted: bool,
-    after_carriage_return: bool,
+    /// The CRs just read, of which the first has ended a line.
+    carriage_returns: u8,
     number: usize,
 }
 
@@ -46,7 +48,7 @@ impl<R: Read> Lines<R> {
             consumed: 0,
             started: false,
             exhausted: false,
-            after_carriage_return: false,
+            carriage_returns: 0,
             number: 0,
         }
     }
@@ -78,11 +80,21 @@ impl<R: Read> Lines<R> {
                     return Ok((!line.is_empty()).then_some(line));
                 }
                 self.refill()?;
-            } else if std::mem::take(&mut self.after_carriage_return) && rest[0] == b'\n' {
-                self.consumed += 1;
+            } else if self.carriage_returns > 0 {
+                let (count, taken) = match (self.carriage_returns, rest[0]) {
+                    (_, b'\n') => (0, 1),
+                    (1, b'\r') => (2, 1),
+                    (1, _) => (0, 0),
+                    _ => {
+                        self.carriage_returns = 1;
+                        return Ok(Some(line));
+                    }
+                };
+                self.carriage_returns = count;
+                self.consumed += taken;
             } else if let Some(end) = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
                 line.extend_from_slice(&rest[..end]);
-                self.after_carriage_return = rest[end] == b'\r';
+                self.carriage_returns = u8::from(rest[end] == b'\r');
                 self.consumed += end + 1;
                 return Ok(Some(line));
             } else {
@@ -156,7 +168,7 @@ mod tests {
     fn encodings_and_endings_give_the_same_lines() {
         // Long enough for characters and CRLF pairs to straddle chunks.
         let lines = ["Réti", "", "1. e4"].repeat(12_000);
-        for ending in ["\n", "\r\n", "\r"] {
+        for ending in ["\n", "\r\n", "\r", "\r\r\n"] {
             let text = lines.join(ending);
             let latin1: Vec<u8> = text.chars().map(|letter| letter as u8).collect();
             assert_eq!(read(&latin1), lines);

@@ -1,5 +1,6 @@
 //! The analysis of one position, and what is asked of it.
 
+use engine_core::formats::write_fen;
 use engine_core::{Game, Limits, Move, Score, Variant, Wdl};
 use serde::{Deserialize, Serialize};
 
@@ -114,7 +115,7 @@ impl Analysis {
         let busy = statistics.tree_time + statistics.check_time + statistics.root_time;
         let root_moves = outcome.root_moves.iter();
         let mut analysis = Self {
-            fen: game.position().fen(),
+            fen: write_fen(game.position()),
             chess960: game.variant() == Variant::Chess960,
             mode: mode.to_string(),
             best_move: uci(outcome.best_move),

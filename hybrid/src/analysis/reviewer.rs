@@ -1,18 +1,21 @@
 //! Reviewing a game: one search for each position, and a closer look where a move may be a trap.
 
+use engine_core::formats::write_fen;
 use engine_core::{Color, Ending, Game, Limits, Move, Score, value};
 
 use super::examiner::{Budget, Examiner, Tools, search_limits};
 use super::notation::{negated, san};
 use super::review::centipawns_expecting;
 use super::{Mark, MoveReview, Review, Trap, Variation, expected_score};
-use crate::{Error, Outcome, SearchMode, Searcher, StopHandle};
+use crate::{Error, Outcome, SearchMode, Searcher, Settings, StopHandle};
 
 /// The policy likes a move that it gives this probability.
 const TRAP_PRIOR: f32 = 0.1;
 const TRAP_LOSS: f32 = Mark::Mistake.least_loss();
 /// An examination gets as many nodes as its position's search had, and at least these.
 const LEAST_NODES: u64 = 10_000;
+/// These make the engine choose a move other than its best, which a review would take for the best.
+const PLAYING_OPTIONS: [&str; 3] = ["VetoShadow", "Temperature", "UCI_LimitStrength"];
 
 /// A position's score for the side to move, and the line that goes with it.
 struct Assessment {
@@ -23,6 +26,8 @@ struct Assessment {
 
 impl Searcher {
     /// Judges every move of a game, searching each position to `limits`.
+    ///
+    /// `VetoShadow`, `Temperature` and `UCI_LimitStrength` are set aside while it runs.
     pub fn review(&mut self, game: &Game, limits: Limits) -> Result<Review, Error> {
         self.review_with(game, 0, limits, &StopHandle::new(), |_| {})
     }
@@ -33,6 +38,36 @@ impl Searcher {
     /// It works backwards, so that the hash table knows how the game went on. After a `stop` the
     /// review therefore holds only the last moves.
     pub fn review_with(
+        &mut self,
+        game: &Game,
+        skipped: usize,
+        limits: Limits,
+        stop: &StopHandle,
+        progress: impl FnMut(&MoveReview),
+    ) -> Result<Review, Error> {
+        let set_aside = self.playing_options();
+        let review = set_aside
+            .iter()
+            .try_for_each(|(name, _)| self.unset_option(name))
+            .and_then(|()| self.judge_moves(game, skipped, limits, stop, progress));
+        for (name, value) in set_aside {
+            self.set_option(name, &value)?;
+        }
+        review
+    }
+
+    /// The options that are set but that a review does without, with their values.
+    #[doc(hidden)]
+    pub fn playing_options(&self) -> Vec<(&'static str, String)> {
+        let defaults = Settings::default();
+        let changed = |name| {
+            let value = self.settings.get(name)?;
+            (Some(&value) != defaults.get(name).as_ref()).then_some((name, value))
+        };
+        PLAYING_OPTIONS.into_iter().filter_map(changed).collect()
+    }
+
+    fn judge_moves(
         &mut self,
         game: &Game,
         skipped: usize,
@@ -155,7 +190,7 @@ impl Examiner<'_> {
         let mark = Mark::for_loss(loss);
         let refutation = [&[played], after.line.as_slice()].concat();
         Ok(MoveReview {
-            fen: game.position().fen(),
+            fen: write_fen(game.position()),
             uci: played.to_uci(game.variant()),
             san: san(game.position(), played),
             depth: outcome.depth,

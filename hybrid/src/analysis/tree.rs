@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use engine_core::formats::write_fen;
 use engine_core::{Game, Move, Position, Wdl};
 use mcts::{EdgeSet, EdgeView, NodeView, Tree};
 use serde::{Deserialize, Serialize};
@@ -110,7 +111,7 @@ impl SearchTree {
                 parent: way_in.map(|(parent, ..)| parent),
                 san: last_san(game, &reached[index].line),
                 line,
-                fen: position.fen(),
+                fen: write_fen(&position),
                 visits,
                 prior: way_in.map_or(1.0, |(_, edge, _)| edge.prior),
                 wdl: way_in

@@ -93,24 +93,24 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
         mcts = Some(args.analyse(&mut searcher, &game, &request)?);
     }
 
-    // Before any printing, which ends the process if nobody reads it.
     let all: Vec<&Analysis> = mcts.iter().chain([&analysis]).collect();
     let drawn = picture.map(|(path, format)| {
         fs::write(path, format.draw(&all))
             .with_context(|| format!("cannot write {}", path.display()))
     });
-    if args.json {
+    let text = if args.json {
         let report = Report {
             analysis: &analysis,
             mcts: mcts.as_ref(),
         };
-        output::line(&serde_json::to_string(&report)?);
+        serde_json::to_string(&report)?
     } else {
         let tables = all
             .iter()
             .map(|analysis| table::render(analysis, args.candidates.into()));
-        output::line(&tables.collect::<Vec<_>>().join("\n\n"));
-    }
+        tables.collect::<Vec<_>>().join("\n\n")
+    };
+    output::result(&text).context("cannot write the result")?;
     drawn.unwrap_or(Ok(()))
 }
 

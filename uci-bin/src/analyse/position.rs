@@ -3,8 +3,10 @@
 use anyhow::{Result, anyhow};
 use engine_core::formats::pgn::RawGame;
 use engine_core::formats::text::Line;
-use engine_core::formats::{epd, parse_fen};
+use engine_core::formats::{epd, needs_chess960, parse_fen};
 use hybrid::{Game, Move, Variant};
+
+const OPCODES: &str = "acd acn acs am bm ce dm eco fmvn hmvc id nic noop pm pv rc sm sv";
 
 /// Reads a FEN or an EPD line, moves in any notation or a PGN game, a FEN followed by moves, or
 /// the arguments of UCI's `position`.
@@ -20,39 +22,58 @@ pub fn read(text: &str, variant: Variant) -> Result<Game> {
     if !has_board {
         return play(text.strip_prefix("moves").unwrap_or(text), variant);
     }
-    if text.contains(';') {
-        let line = Line {
-            number: 1,
-            text: text.to_owned(),
-        };
-        let record = epd::Record::parse(line, variant).map_err(|error| anyhow!(error.cause))?;
-        return Ok(record.game);
-    }
 
     let text = epd::plain_dashes(text);
-    let words: Vec<&str> = text.split_whitespace().collect();
-    let counters = words
-        .iter()
-        .skip(4)
-        .take(2)
-        .take_while(|word| word.parse::<u32>().is_ok());
-    let fields = 4 + counters.count();
-    let end = words
-        .iter()
-        .position(|word| *word == "moves")
-        .unwrap_or(fields.min(words.len()));
-    let fen = words[..end].join(" ");
-    let mut game = parse_fen(&fen, variant)?;
-    let moves = words[end..].join(" ");
-    let onward = play(
-        &format!("[FEN \"{fen}\"]\n{}", moves.trim_start_matches("moves")),
-        variant,
-    )?;
-    onward
-        .moves()
-        .iter()
-        .try_for_each(|&played| game.play(played))?;
-    Ok(game)
+    let (fen, rest) = split_fen(&text);
+    let is_short_epd = rest.contains(';') && parse_fen(fen, variant).is_err();
+    if is_short_epd || is_operations(rest) {
+        return read_epd(&text, variant);
+    }
+    // Within a tag, a FEN's own faults could pass for the tag's.
+    parse_fen(fen, variant)?;
+    let fen = fen.replace(char::is_whitespace, " ");
+    let moves = rest.strip_prefix("moves").unwrap_or(rest);
+    play(&format!("[FEN \"{fen}\"]\n{moves}"), variant)
+}
+
+/// The FEN that a text starts with, and what follows it.
+fn split_fen(text: &str) -> (&str, &str) {
+    let head = text.split(';').next().unwrap_or(text);
+    let is_field = |&(index, word): &(usize, &str)| match index {
+        ..4 => word != "moves",
+        4 | 5 => word.parse::<u32>().is_ok(),
+        _ => false,
+    };
+    let fields = head.split_whitespace().enumerate().take_while(is_field);
+    let rest = fields.fold(text, |rest, (_, field)| rest[field.len()..].trim_start());
+    (text[..text.len() - rest.len()].trim_end(), rest)
+}
+
+/// Whether EPD operations follow a FEN, and not moves. Either may have semicolons, or none.
+fn is_operations(rest: &str) -> bool {
+    let mut words = rest.split_whitespace();
+    let (first, second) = (words.next().unwrap_or_default(), words.next());
+    let is_opcode = match first.trim_end_matches(';').as_bytes() {
+        // The comments `c1` to `c8` are spelt like moves.
+        [b'c', b'1'..=b'8'] => second.is_some_and(|operand| operand.starts_with(['"', '“'])),
+        [b'c', b'0' | b'9'] | [b'D' | b'v', b'0'..=b'9'] => true,
+        // Any other word may be a mistyped move, which must not be passed over.
+        name => OPCODES.split(' ').any(|opcode| opcode.as_bytes() == name),
+    };
+    rest.starts_with([';', '-']) && !rest.starts_with("--")
+        || is_opcode && (second.is_some() || first.ends_with(';'))
+}
+
+fn read_epd(text: &str, variant: Variant) -> Result<Game> {
+    let line = Line {
+        number: 1,
+        text: text.to_owned(),
+    };
+    let record = epd::Record::parse(line, variant).map_err(|error| anyhow!(error.cause))?;
+    if variant != Variant::Chess960 && needs_chess960(&record.game) {
+        return read_epd(text, Variant::Chess960);
+    }
+    Ok(record.game)
 }
 
 fn play(pgn: &str, variant: Variant) -> Result<Game> {

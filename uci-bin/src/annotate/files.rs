@@ -18,8 +18,25 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     Ok(Box::new(file))
 }
 
-pub fn create(path: &Path) -> Result<File> {
-    File::create(path).with_context(|| format!("cannot write {}", path.display()))
+/// Opens the outputs, and empties none of them unless all can be written.
+pub fn create<const N: usize>(paths: [Option<&Path>; N]) -> Result<[Option<File>; N]> {
+    let failure = |path: &Path| format!("cannot write {}", path.display());
+    let mut files = [const { None }; N];
+    for (file, path) in files.iter_mut().zip(paths) {
+        let Some(path) = path else { continue };
+        let opened = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path);
+        *file = Some(opened.with_context(|| failure(path))?);
+    }
+    for (file, path) in files.iter().flatten().zip(paths.into_iter().flatten()) {
+        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            file.set_len(0).with_context(|| failure(path))?;
+        }
+    }
+    Ok(files)
 }
 
 /// Tells regular files apart, whatever links and spellings lead to them.

@@ -7,7 +7,7 @@ mod progress;
 
 use std::io::{self, Write};
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
@@ -36,7 +36,7 @@ pub struct Args {
     input: PathBuf,
     #[command(flatten)]
     effort: Effort,
-    /// Writes the games here, and not on standard output
+    /// Writes the games here; - is standard output, the default
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Also writes a page with each game's evaluation graph and critical positions
@@ -44,10 +44,19 @@ pub struct Args {
     html: Option<PathBuf>,
 }
 
+impl Args {
+    /// `None` for standard output.
+    fn output_file(&self) -> Option<&Path> {
+        self.output
+            .as_deref()
+            .filter(|path| *path != Path::new("-"))
+    }
+}
+
 pub fn run(args: &Args, options: &Options) -> Result<()> {
     let name = args.input.display();
     let source = files::open(&args.input)?;
-    files::refuse_clashes(&args.input, args.output.as_deref(), args.html.as_deref())?;
+    files::refuse_clashes(&args.input, args.output_file(), args.html.as_deref())?;
     let limits = args
         .effort
         .limits()
@@ -69,9 +78,9 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
             Some(outputs) => outputs,
             none => none.insert(Outputs::create(args)?),
         };
-        match outputs.write(item) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(()),
-            written => written.context("cannot write the result")?,
+        outputs.write(item)?;
+        if outputs.pgn.is_none() && outputs.page.is_none() {
+            return Ok(());
         }
     }
     let Some(outputs) = outputs else {
@@ -113,6 +122,12 @@ fn searchers(options: &Options, limits: &Limits) -> Result<Vec<Searcher>> {
         .build()
         .map_err(|error| anyhow!("{error}"))?;
     first.take_notes().iter().for_each(wording::note);
+    for (name, _) in first.playing_options() {
+        wording::note(format_args!(
+            "warning: {name} is for play, and has no effect on a review"
+        ));
+        first.unset_option(name)?;
+    }
     let mut all = (1..threads)
         .map(|_| first.twin())
         .collect::<Result<Vec<_>, _>>()?;
@@ -122,26 +137,30 @@ fn searchers(options: &Options, limits: &Limits) -> Result<Vec<Searcher>> {
 
 /// Each game is written whole as soon as it is done, so an interrupted run leaves usable files.
 struct Outputs {
-    pgn: Box<dyn Write>,
+    /// `None` once nobody reads the games any more. The page is finished all the same.
+    pgn: Option<Box<dyn Write>>,
     page: Option<std::fs::File>,
 }
 
 impl Outputs {
     fn create(args: &Args) -> Result<Self> {
-        let mut page = args.html.as_deref().map(files::create).transpose()?;
+        let [games, mut page] = files::create([args.output_file(), args.html.as_deref()])?;
         if let Some(page) = &mut page {
             let title = args.input.file_name().unwrap_or_default().to_string_lossy();
             page.write_all(review_page::start(&title).as_bytes())
                 .context("cannot write the page")?;
         }
-        let pgn: Box<dyn Write> = match &args.output {
-            Some(path) => Box::new(files::create(path)?),
+        let pgn: Box<dyn Write> = match games {
+            Some(file) => Box::new(file),
             None => Box::new(io::stdout()),
         };
-        Ok(Self { pgn, page })
+        Ok(Self {
+            pgn: Some(pgn),
+            page,
+        })
     }
 
-    fn write(&mut self, item: Item) -> io::Result<()> {
+    fn write(&mut self, item: Item) -> Result<()> {
         let (text, section) = match item {
             Item::Text(_) => return Ok(()),
             Item::Declined(raw, error) => (
@@ -162,10 +181,16 @@ impl Outputs {
                 (game.to_string(), section)
             }
         };
-        self.pgn.write_all(text.as_bytes())?;
-        self.pgn.flush()?;
+        if let Some(pgn) = &mut self.pgn {
+            match pgn.write_all(text.as_bytes()).and_then(|()| pgn.flush()) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.pgn = None,
+                written => written.context("cannot write the result")?,
+            }
+        }
         match self.page.as_mut().zip(section) {
-            Some((page, section)) => page.write_all(section.as_bytes()),
+            Some((page, section)) => page
+                .write_all(section.as_bytes())
+                .context("cannot write the page"),
             None => Ok(()),
         }
     }

@@ -4,7 +4,7 @@ use std::process::Output;
 
 use serde_json::Value;
 
-use crate::{printed, refusal, tribune};
+use crate::{closed_pipe, printed, refusal, tribune, tribune_into};
 
 const STAFFORD: &str = "1.e4 e5 2.Nf3 Nf6 3.Nxe5 Nc6 4.Nxc6 dxc6 5.d3 Bc5";
 
@@ -84,6 +84,11 @@ fn bad_requests_name_their_cause() {
     for (position, flags, cause) in [
         ("e4 e5 Ke3", "", "illegal move Ke3"),
         ("8/8/8/8/8/8/8/8 w - -", "", "the board is empty"),
+        (
+            "4k3/8/8/8/8/8/8/R3K3 w - - Ke3 ; note",
+            "",
+            "illegal move Ke3",
+        ),
         ("e4", "--why Bg5", "--why: illegal move Bg5"),
         ("e4", "--tree t.png", ".svg, .dot or .html"),
         ("e4", "--tree missing/t.svg", "cannot write missing/t.svg"),
@@ -91,5 +96,56 @@ fn bad_requests_name_their_cause() {
     ] {
         let output = analyse(position, flags);
         assert!(refusal(&output).contains(cause), "{output:?}");
+    }
+}
+
+fn fen_read_from(position: &str) -> String {
+    let output = analyse(position, "--nodes 1 --depth 1 --json");
+    assert!(
+        !String::from_utf8_lossy(&output.stderr).contains("warning"),
+        "{output:?}"
+    );
+    let json: Value = serde_json::from_str(printed(&output)).unwrap();
+    json["fen"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_chess960_position_is_read_one_way_and_pastes_back() {
+    let array = "bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w KQkq -";
+    for (rest, state) in [
+        ("", "BQNBRKRN w GEge - 0 1"),
+        ("bm e4;", "BQNBRKRN w GEge - 0 1"),
+        ("0 1 O-O", "BQNBRRKN b ge - 1 1"),
+        ("e4 e5", "BQNBRKRN w GEge - 0 2"),
+    ] {
+        let fen = fen_read_from(&format!("{array} {rest}"));
+        assert!(fen.ends_with(state), "{fen}");
+        assert_eq!(fen_read_from(&fen), fen);
+    }
+}
+
+#[test]
+fn a_semicolon_does_not_decide_between_operations_and_moves() {
+    for (rest, state) in [
+        ("- - bm e4", "w - - 0 1"),
+        ("- - c4 \"a note\"; fmvn 7", "w - - 0 7"),
+        ("- -; hmvc 3;", "w - - 3 1"),
+        ("bm e4 e3;", "w - - 0 1"),
+        ("- - 1.e4 ; note", "b - - 0 1"),
+        ("- - 0 1 e4; note\nKe7", "w - - 1 2"),
+    ] {
+        let fen = fen_read_from(&format!("4k3/8/8/8/8/8/4P3/4K3 w {rest}"));
+        assert!(fen.ends_with(state), "{rest}: {fen}");
+    }
+}
+
+#[test]
+fn a_result_that_cannot_be_written_is_an_error_unless_nobody_reads_it() {
+    let run = |stdout| tribune_into(stdout, Path::new("."), "analyse", "e4", "--depth 1 --json");
+    assert!(run(closed_pipe()).status.success());
+    #[cfg(target_os = "linux")]
+    {
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        assert!(refusal(&run(full.into())).contains("cannot write the result"));
     }
 }

@@ -5,7 +5,7 @@ use engine_core::formats::pgn::{self, PgnGame, Variation};
 use hybrid::Variant;
 use tempfile::TempDir;
 
-use crate::{printed, refusal, tribune};
+use crate::{closed_pipe, printed, refusal, tribune, tribune_into};
 
 const SCHOLARS_MATE: &str = "[White \"Réti\"]\n[Result \"1-0\"]\n\n\
     1. e4 {Mine. [%clk 0:03:00]} e5 2. Bc4 (2. Nf3 {solid}) Nc6 3. Qh5!? Nf6 4. Qxf7# 1-0\n";
@@ -55,8 +55,11 @@ fn a_blunder_is_marked_and_refuted_and_the_notes_of_the_user_stay() {
 
 #[test]
 fn annotating_again_changes_nothing() {
-    let once = annotated(SCHOLARS_MATE);
-    assert_eq!(annotated(&once), once);
+    let tagless = format!("{{{}}} 1. e4 e5 *", "word ".repeat(16));
+    for input in [SCHOLARS_MATE, &tagless] {
+        let once = annotated(input);
+        assert_eq!(annotated(&once), once);
+    }
 }
 
 #[test]
@@ -142,6 +145,46 @@ fn a_file_with_no_games_is_refused_before_any_output_is_made() {
         assert!(refusal(&output).contains(cause), "{output:?}");
         assert!(!folder.path().join("out.pgn").exists());
     }
+}
+
+#[test]
+fn an_output_is_emptied_only_when_both_can_be_written() {
+    let (_, folder) = annotate(SCHOLARS_MATE, "");
+    let run = |flags: &str| {
+        tribune(
+            folder.path(),
+            "annotate",
+            "in.pgn",
+            &format!("--nodes 1 {flags}"),
+        )
+    };
+    let (old, earlier) = (folder.path().join("old"), "earlier ".repeat(1000));
+    fs::write(&old, &earlier).unwrap();
+    for flags in ["-o missing/x --html old", "-o old --html missing/x"] {
+        assert!(refusal(&run(flags)).contains("cannot write missing/x"));
+        assert_eq!(fs::read_to_string(&old).unwrap(), earlier);
+    }
+    assert_eq!(printed(&run("-o old")), "");
+    assert_eq!(fs::read_to_string(&old).unwrap(), printed(&run("-o -")));
+}
+
+#[test]
+fn the_page_is_finished_when_nobody_reads_the_games() {
+    let (_, folder) = annotate("1. e4 *\n1. d4 *\n", "--html read.html");
+    let flags = "--nodes 1 --html unread.html";
+    let output = tribune_into(closed_pipe(), folder.path(), "annotate", "in.pgn", flags);
+    assert!(output.status.success(), "{output:?}");
+    let page = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(page("unread.html"), page("read.html"));
+}
+
+#[test]
+fn playing_options_change_nothing_and_are_named() {
+    let flags = "--VetoShadow=true --Temperature=50 --UCI_LimitStrength=true";
+    let (output, _) = annotate(SCHOLARS_MATE, flags);
+    assert_eq!(printed(&output), annotated(SCHOLARS_MATE));
+    let warnings = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(warnings.matches("no effect on a review").count(), 3);
 }
 
 #[test]

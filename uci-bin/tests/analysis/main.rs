@@ -8,13 +8,23 @@ use std::process::{Command, Output, Stdio};
 
 /// Runs in `folder`, with the words of `flags` after the two that may hold blanks.
 fn tribune(folder: &Path, command: &str, subject: &str, flags: &str) -> Output {
+    tribune_into(Stdio::piped(), folder, command, subject, flags)
+}
+
+fn tribune_into(stdout: Stdio, folder: &Path, command: &str, subject: &str, flags: &str) -> Output {
     Command::new(env!("CARGO_BIN_EXE_tribune"))
+        .stdout(stdout)
         .current_dir(folder)
         .args([command, subject, "--threads=1", "--hash=2"])
         .args(flags.split_whitespace())
         .stdin(Stdio::null())
         .output()
         .unwrap()
+}
+
+/// A pipe that nobody reads.
+fn closed_pipe() -> Stdio {
+    std::io::pipe().unwrap().1.into()
 }
 
 fn printed(output: &Output) -> &str {

@@ -1,6 +1,9 @@
 //! PGN. A file is first split into games, which keep their text, and each is then parsed alone.
 
+mod glyph;
+mod open_game;
 mod parse;
+mod shape;
 mod split;
 #[cfg(test)]
 mod tests;

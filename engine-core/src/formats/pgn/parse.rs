@@ -1,41 +1,15 @@
 //! From the text of one game to its tags and tree of moves.
 
 use super::token::{Token, Tokens, unescape};
-use super::{GameResult, PgnGame, Ply, RawGame, Variation};
+use super::{GameResult, PgnGame, Ply, RawGame, Variation, glyph};
 use crate::formats::epd::plain_dashes;
-use crate::formats::notation::parse_fen;
+use crate::formats::notation::{needs_chess960, parse_fen};
 use crate::formats::{RecordError, parse_move};
-use crate::{FenError, FenRepair, Game, Move, Position, Variant};
+use crate::{FenError, Game, Move, Position, Variant};
 
 /// Far beyond real annotation, and well within the stack.
 const MAX_NESTING: usize = 200;
-const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
-const GLYPHS: [(&str, u8); 24] = [
-    ("!", 1),
-    ("?", 2),
-    ("!!", 3),
-    ("??", 4),
-    ("!?", 5),
-    ("?!", 6),
-    ("□", 7),
-    ("=", 10),
-    ("∞", 13),
-    ("+=", 14),
-    ("+/=", 14),
-    ("⩲", 14),
-    ("=+", 15),
-    ("=/+", 15),
-    ("⩱", 15),
-    ("+/-", 16),
-    ("±", 16),
-    ("-/+", 17),
-    ("∓", 17),
-    ("+-", 18),
-    ("+−", 18),
-    ("-+", 19),
-    ("−+", 19),
-    ("N", 146),
-];
+pub(super) const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
 
 impl RawGame {
     /// The value of a tag, even if the game cannot be parsed.
@@ -123,6 +97,8 @@ impl Parser<'_> {
     ) -> Result<Variation, RecordError> {
         let mut line = Variation::default();
         let mut previous = position;
+        // Glyphs before the first move are that move's.
+        let mut early_nags = Vec::new();
         while let Some((offset, token)) = self.tokens.next() {
             match (token, line.plies.last_mut()) {
                 (Token::MoveNumber(_) | Token::Word("e.p." | "ep"), _) => {}
@@ -136,12 +112,16 @@ impl Parser<'_> {
                 (Token::Open, Some(ply)) if depth < MAX_NESTING => {
                     ply.alternatives.push(self.variation(previous, depth + 1)?)
                 }
-                (Token::Close, _) if depth > 0 => return Ok(line),
-                (Token::Word(word), last) => {
-                    if let Some(nag) = glyph(word) {
-                        last.into_iter().for_each(|ply| ply.nags.push(nag));
-                        continue;
+                (Token::Close, _) if depth > 0 => return Ok(with_early_nags(line, early_nags)),
+                (Token::Word(word), last) if glyph::is_annotation(word) => {
+                    match (glyph::number(word), last) {
+                        (Some(nag), Some(ply)) => ply.nags.push(nag),
+                        (Some(nag), None) => early_nags.push(nag),
+                        (None, Some(ply)) => glyph::attach(ply, word, false),
+                        (None, None) => line.comments.push(word.to_owned()),
                     }
+                }
+                (Token::Word(word), _) => {
                     previous = position;
                     line.plies.push(
                         play(&mut position, word).map_err(|cause| self.error(offset, cause))?,
@@ -165,16 +145,24 @@ impl Parser<'_> {
         if depth > 0 {
             return Err(self.error(self.tokens.offset, "a variation is never closed"));
         }
-        Ok(line)
+        Ok(with_early_nags(line, early_nags))
     }
 }
 
-/// Chess960 games often have no tag to say so. A shuffled array with castling rights says it.
+fn with_early_nags(mut line: Variation, nags: Vec<u8>) -> Variation {
+    match line.plies.first_mut() {
+        Some(first) => drop(first.nags.splice(0..0, nags)),
+        None => line
+            .comments
+            .extend(nags.iter().map(|nag| format!("${nag}"))),
+    }
+    line
+}
+
 fn start_at(fen: &str, variant: Variant) -> Result<Game, FenError> {
     let fen = plain_dashes(fen);
     let game = parse_fen(&fen, variant)?;
-    let is_array = game.position().occupied() == Position::default().occupied();
-    if is_array && game.repairs().contains(&FenRepair::CastlingRights) {
+    if needs_chess960(&game) {
         return parse_fen(&fen, Variant::Chess960);
     }
     Ok(game)
@@ -191,23 +179,13 @@ fn play(position: &mut Position, word: &str) -> Result<Ply, String> {
         position.play_null();
         return Ok(Ply::new(Move::NULL));
     }
-    let played = parse_move(position, word).map_err(|error| error.to_string())?;
+    let (text, signs) = glyph::detach(word);
+    let played = parse_move(position, if text.is_empty() { word } else { text })
+        .map_err(|error| error.to_string())?;
     position.play(played);
-    let marks = &word[word.trim_end_matches(['!', '?']).len()..];
-    Ok(Ply {
-        nags: glyph(marks).into_iter().collect(),
-        ..Ply::new(played)
-    })
-}
-
-fn glyph(word: &str) -> Option<u8> {
-    match word.strip_prefix('$') {
-        Some(number) => number.parse().ok(),
-        None => GLYPHS
-            .iter()
-            .find(|(sign, _)| *sign == word)
-            .map(|&(_, nag)| nag),
-    }
+    let mut ply = Ply::new(played);
+    glyph::attach(&mut ply, signs, position.is_check());
+    Ok(ply)
 }
 
 fn variant_named(name: &str, assumed: Variant) -> Option<Variant> {

@@ -1,3 +1,5 @@
+mod untidy;
+
 use rand::{Rng, SeedableRng};
 
 use super::*;
@@ -169,6 +171,11 @@ fn public_files_have_the_games_and_plies_that_python_chess_finds() {
             .collect();
         let total: usize = games.iter().map(|game| game.main_line.plies.len()).sum();
         assert_eq!((games.len(), total), (count, plies), "{name}");
+        let bytes = std::fs::read(format!("{data}/pgn/{name}.pgn")).unwrap();
+        let lines: Vec<&[u8]> = bytes.split(|&byte| byte == b'\n').collect();
+        let spaced = parse_all(&lines.join(&b"\n\n"[..]));
+        let played = spaced.into_iter().map(|game| game.expect(name).played());
+        assert!(played.eq(games.iter().map(PgnGame::played)), "{name}");
         for game in games {
             assert_eq!(parse_all(game.to_string().as_bytes()), [Ok(game)], "{name}");
         }

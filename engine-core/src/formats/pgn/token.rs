@@ -2,7 +2,7 @@
 
 use super::GameResult;
 
-const QUOTES: [char; 3] = ['"', '“', '”'];
+pub(super) const QUOTES: [char; 3] = ['"', '“', '”'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -39,29 +39,25 @@ impl<'a> Iterator for Tokens<'a> {
     type Item = (usize, Token<'a>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let rest = self.text[self.offset..].trim_start();
-            let start = self.text.len() - rest.len();
-            let line = || rest.lines().next().unwrap_or_default();
-            let (token, length) = match rest.chars().next()? {
-                '%' if start == 0 || self.text[..start].ends_with('\n') => {
-                    self.offset = start + line().len();
-                    continue;
-                }
-                '(' => (Token::Open, 1),
-                ')' => (Token::Close, 1),
-                '*' => (Token::Result(None), 1),
-                ';' => (Token::Comment(line()[1..].trim()), line().len()),
-                '{' => match rest.find('}') {
-                    Some(end) => (Token::Comment(unpadded(&rest[1..end])), end + 1),
-                    None => (Token::UnclosedComment, rest.len()),
-                },
-                '[' => tag(line()).unwrap_or_else(|| word(rest)),
-                _ => word(rest),
-            };
-            self.offset = start + length;
-            return Some((start, token));
-        }
+        let rest = self.text[self.offset..].trim_start();
+        let start = self.text.len() - rest.len();
+        let line = || rest.lines().next().unwrap_or_default();
+        let line_comment = || (Token::Comment(line()[1..].trim()), line().len());
+        let (token, length) = match rest.chars().next()? {
+            '%' if start == 0 || self.text[..start].ends_with('\n') => line_comment(),
+            ';' => line_comment(),
+            '(' => (Token::Open, 1),
+            ')' => (Token::Close, 1),
+            '*' => (Token::Result(None), 1),
+            '{' => match rest.find('}') {
+                Some(end) => (Token::Comment(unpadded(&rest[1..end])), end + 1),
+                None => (Token::UnclosedComment, rest.len()),
+            },
+            '[' => tag(line()).unwrap_or_else(|| word(rest)),
+            _ => word(rest),
+        };
+        self.offset = start + length;
+        Some((start, token))
     }
 }
 
