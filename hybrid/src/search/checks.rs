@@ -88,7 +88,8 @@ impl Search {
     pub(crate) fn hand_in(&self, results: Vec<Checked>) {
         // The receiver lives as long as the sender.
         let _ = self.desk.results.0.send(results);
-        if !self.desk.driver.is_locked() {
+        // A reproducible search must not depend on when the caller happens to look at it.
+        if self.counts_work || !self.desk.driver.is_locked() {
             self.drive(|_, _| {});
         }
     }

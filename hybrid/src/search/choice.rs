@@ -40,9 +40,17 @@ pub(super) fn choose<'t>(
         return (None, Decider::AlphaBeta);
     }
 
+    if let Some(edge) = favourite.filter(|edge| edge.reply_proof() == Some(Proof::TablebaseLoss)) {
+        return (Some(edge), agreement(&edge));
+    }
+
     let mut candidates = driver.candidates(tree).into_iter().enumerate();
     let cleared = candidates.find(|(_, (edge, clearance))| {
-        *clearance == Clearance::Cleared && !matches!(edge.reply_proof(), Some(Proof::Mates(_)))
+        let loses = matches!(
+            edge.reply_proof(),
+            Some(Proof::Mates(_) | Proof::TablebaseWin)
+        );
+        *clearance == Clearance::Cleared && !loses
     });
     match cleared {
         Some((rank, (edge, _))) if rank == 0 || edge.played != best.moves[0] => {

@@ -132,8 +132,11 @@ impl Search {
             let mut tree = memory.tree.write();
             tree.set_root(&game);
             let is_led_by_policy = config.mode == SearchMode::Mcts || config.depth_cap.is_some();
-            if is_led_by_policy && limits.nodes.is_some_and(|nodes| nodes <= 1) {
-                // One node means the policy alone, whatever was searched before.
+            // One node means the policy alone, whatever was searched before.
+            let is_policy_alone = is_led_by_policy && limits.nodes.is_some_and(|nodes| nodes <= 1);
+            // Playouts would stop at the tablebase results of earlier searches, short of a mate.
+            let may_miss_mate = limits.mate.is_some() && !config.syzygy_path.is_empty();
+            if is_policy_alone || may_miss_mate {
                 tree.start_afresh();
             }
         }
