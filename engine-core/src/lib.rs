@@ -8,6 +8,8 @@ mod draw;
 mod evaluator;
 #[doc(hidden)]
 pub mod formats;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzz;
 mod game;
 mod limits;
 mod moves;

@@ -49,20 +49,22 @@ impl From<&Outcome> for Vetoes {
 
 impl AddAssign<&Self> for Vetoes {
     fn add_assign(&mut self, other: &Self) {
-        self.searches += other.searches;
-        self.playouts += other.playouts;
-        self.alphabeta_nodes += other.alphabeta_nodes;
-        self.checks += other.checks;
+        // The counts come from a file, which may be damaged.
+        let add = |sum: &mut u64, count: u64| *sum = sum.saturating_add(count);
+        add(&mut self.searches, other.searches);
+        add(&mut self.playouts, other.playouts);
+        add(&mut self.alphabeta_nodes, other.alphabeta_nodes);
+        add(&mut self.checks, other.checks);
         let depths = self.checks_by_depth.len().max(other.checks_by_depth.len());
         self.checks_by_depth.resize(depths, 0);
         for (sum, checks) in self.checks_by_depth.iter_mut().zip(&other.checks_by_depth) {
-            *sum += checks;
+            add(sum, *checks);
         }
-        self.vetoes += other.vetoes;
-        self.reversals += other.reversals;
-        self.changed_moves += other.changed_moves;
+        add(&mut self.vetoes, other.vetoes);
+        add(&mut self.reversals, other.reversals);
+        add(&mut self.changed_moves, other.changed_moves);
         for (decider, moves) in &other.decided_by {
-            *self.decided_by.entry(decider.clone()).or_default() += moves;
+            add(self.decided_by.entry(decider.clone()).or_default(), *moves);
         }
         self.tree_seconds += other.tree_seconds;
         self.check_seconds += other.check_seconds;

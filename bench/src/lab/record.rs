@@ -86,7 +86,7 @@ impl Usage {
 
 impl AddAssign<&Self> for Usage {
     fn add_assign(&mut self, other: &Self) {
-        self.moves += other.moves;
+        self.moves = self.moves.saturating_add(other.moves);
         self.seconds += other.seconds;
         self.cpu_seconds += other.cpu_seconds;
         self.nodes = self.nodes.saturating_add(other.nodes);

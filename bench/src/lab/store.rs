@@ -100,7 +100,7 @@ impl Games {
             files::read_journal(&path, |offset, line| {
                 number += 1;
                 match serde_json::from_slice::<Record>(line) {
-                    Ok(record) if record.white_half_points <= 2 => {
+                    Ok(record) if record.white_half_points <= 2 && record.index < u64::MAX => {
                         self.origins
                             .entry(record.index)
                             .or_insert((self.journals.len(), offset));

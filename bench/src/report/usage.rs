@@ -173,7 +173,11 @@ fn decider_table(players: &[(&str, &Vetoes)]) -> Table {
 }
 
 fn depth_quantile(checks_by_depth: &[u64], share: f64) -> usize {
-    let mut needed = share * checks_by_depth.iter().sum::<u64>() as f64;
+    let mut needed = share
+        * checks_by_depth
+            .iter()
+            .map(|&checks| checks as f64)
+            .sum::<f64>();
     let reached = checks_by_depth.iter().position(|&checks| {
         needed -= checks as f64;
         needed <= 0.0

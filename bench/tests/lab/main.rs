@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(unix)]
 mod durability;
+mod fuzz;
 #[cfg(unix)]
 mod mocks;
 mod rate;

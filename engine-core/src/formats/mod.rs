@@ -5,6 +5,8 @@
 
 mod book;
 pub mod epd;
+#[cfg(test)]
+mod fuzz;
 mod notation;
 pub mod pgn;
 pub mod text;

@@ -2,8 +2,6 @@
 
 use crossbeam_channel::unbounded;
 use hybrid::Position;
-use rand::prelude::*;
-use rand_chacha::ChaCha8Rng;
 
 use super::*;
 
@@ -46,7 +44,7 @@ fn a_path_is_read_as_utf8_or_else_as_latin1() {
 }
 
 #[test]
-fn mutated_commands_are_parsed_without_a_panic_and_name_only_legal_moves() {
+fn fuzz_uci() {
     const SEEDS: [&str; 5] = [
         "position fen r3k2r/1P6/8/3pP3/8/8/8/R3K2R w KQkq d6 0 1 moves e5d6 e8g8 b7a8q",
         "position startpos moves e2e4 e7e5",
@@ -54,22 +52,14 @@ fn mutated_commands_are_parsed_without_a_panic_and_name_only_legal_moves() {
         "go mate 4294967296 nodes 18446744073709551616 movetime nan perft 3 infinite",
         "setoption name Move Overhead value 30",
     ];
-    let mut random = ChaCha8Rng::seed_from_u64(8);
     let (mut games, mut settings) = (0, Settings::default());
-    for _ in 0..20_000 {
-        let mut bytes = SEEDS.choose(&mut random).unwrap().as_bytes().to_vec();
-        for _ in 0..random.random_range(1..4) {
-            let donor = SEEDS.choose(&mut random).unwrap().as_bytes();
-            let patch = match random.random_range(0..4) {
-                0 => vec![random.random()],
-                1 => vec![*donor.choose(&mut random).unwrap()],
-                2 => donor[random.random_range(0..donor.len())..].to_vec(),
-                _ => Vec::new(),
-            };
-            let start = random.random_range(0..bytes.len());
-            bytes.splice(start..=start, patch);
-        }
-        for command in lines(&bytes).into_iter().map(Line::hear) {
+    engine_core::fuzz::run(&SEEDS, 20_000, |bytes| {
+        let mut is_understood = false;
+        for command in lines(bytes).into_iter().map(Line::hear) {
+            is_understood |= matches!(
+                command,
+                Command::Go(_) | Command::Position(_) | Command::SetOption { .. }
+            );
             match command {
                 Command::Go(mut go) => {
                     let start = Position::default();
@@ -92,6 +82,7 @@ fn mutated_commands_are_parsed_without_a_panic_and_name_only_legal_moves() {
                 _ => {}
             }
         }
-    }
+        is_understood
+    });
     assert!(games > 20, "too few mutations were valid: {games}");
 }
