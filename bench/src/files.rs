@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
@@ -22,6 +23,15 @@ pub fn sha256(mut source: impl Read) -> Result<String> {
 /// A short name that only equal values share.
 pub fn fingerprint(value: &impl Serialize) -> Result<String> {
     Ok(sha256(serde_json::to_vec(value)?.as_slice())?[..16].to_owned())
+}
+
+/// The first setting in which a stored recipe differs from a new one, in words.
+pub fn difference(stored: &Value, new: &Value) -> Option<String> {
+    let keys = [stored, new].into_iter().filter_map(Value::as_object);
+    let mut keys = keys.flat_map(|object| object.keys());
+    let key = keys.find(|&key| stored.get(key) != new.get(key))?;
+    let [stored, new] = [stored, new].map(|recipe| recipe.get(key).unwrap_or(&Value::Null));
+    Some(format!("{} {stored}, not {new}", key.replace('_', "-")))
 }
 
 /// Writes a file beside `path`, ready to take its place whole.
@@ -46,8 +56,8 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) ->
 }
 
 /// Writes a file whole, unless another process gets there first.
-pub fn create_once(path: &Path, text: &str) -> Result<()> {
-    let drafted = draft(path, |file| Ok(file.write_all(text.as_bytes())?));
+pub fn create_once(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let drafted = draft(path, |file| Ok(file.write_all(contents.as_ref())?));
     match drafted.and_then(|file| Ok(file.persist_noclobber(path)?)) {
         Err(error) if !path.exists() => {
             Err(error.context(format!("cannot write {}", path.display())))
@@ -75,6 +85,27 @@ fn scan(file: &File, visit: &mut dyn FnMut(u64, &[u8])) -> Result<u64> {
     Ok(offset)
 }
 
+fn open_to_write(path: &Path) -> Result<File> {
+    let mut options = OpenOptions::new();
+    let file = options
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path);
+    file.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Opens or creates a file, and keeps other processes from `guarded` until it is closed.
+pub fn lock(path: &Path, guarded: &Path) -> Result<File> {
+    let file = open_to_write(path)?;
+    // Some network file systems have no locks, which is no reason to stop.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        bail!("another process is writing {}", guarded.display());
+    }
+    Ok(file)
+}
+
 /// A file of JSON lines that one process appends to.
 pub struct Journal {
     file: File,
@@ -87,21 +118,8 @@ pub struct Journal {
 impl Journal {
     /// Opens or creates a journal, and drops a last line that was cut short.
     pub fn open(path: &Path) -> Result<Self> {
-        let open = |path: &Path| {
-            let file = OpenOptions::new()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(path);
-            file.with_context(|| format!("cannot write {}", path.display()))
-        };
-        let lock = open(&path.with_extension("lock"))?;
-        // Some network file systems have no locks, which is no reason to stop.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another process is writing {}", path.display());
-        }
-        let file = open(path)?;
+        let lock = lock(&path.with_extension("lock"), path)?;
+        let file = open_to_write(path)?;
         let length = scan(&file, &mut |_, _| {})?;
         file.set_len(length)?;
         Ok(Self {

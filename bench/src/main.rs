@@ -1,6 +1,7 @@
 //! Matches, statistics, test suites and speed measurements for the Tribune chess engine.
 
 mod calibration;
+mod datagen;
 mod engine;
 mod files;
 mod lab;
@@ -14,6 +15,7 @@ mod rate;
 mod report;
 mod stats;
 mod suite;
+mod train;
 mod tune;
 
 use std::io::Write;
@@ -51,6 +53,11 @@ enum Command {
     Report(lab::folders::ReportArgs),
     /// Gathers the games of one experiment from several folders
     Merge(lab::folders::MergeArgs),
+    /// Makes training data
+    #[command(subcommand)]
+    Datagen(datagen::Source),
+    /// Trains a net
+    Train(train::Args),
     /// A policy/value net's outputs for positions given as JSON lines
     NetEval(net_eval::Args),
     /// A policy/value net's evaluations a second
@@ -70,6 +77,8 @@ fn run(command: Command) -> Result<()> {
         Command::Rate(args) => rate::run(args),
         Command::Report(args) => lab::folders::report(args),
         Command::Merge(args) => lab::folders::merge(args),
+        Command::Datagen(source) => datagen::run(source),
+        Command::Train(args) => train::run(args),
         Command::NetEval(args) => net_eval::run(args),
         Command::NetSpeed(args) => net_speed::run(args),
         Command::NnueEval(args) => nnue_eval::run(args),

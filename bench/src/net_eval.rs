@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use engine_core::{EvaluatorSession, Game, Leaf, PolicyValueEvaluator, Prediction, Variant};
-use nets::Device;
-use nets::lc0::Network;
+use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Prediction, Variant};
+use nets::isa::InstructionSet;
+use nets::{Described, Device};
 use serde::{Deserialize, Serialize};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The net, in one of Lc0's formats
+    /// The net, in one of Lc0's formats or Tribune's own [default: the embedded one]
     #[arg(long, value_name = "FILE")]
-    weights: PathBuf,
+    weights: Option<PathBuf>,
     /// auto, cpu, cuda or cuda:N
     #[arg(long, default_value_t = Device::Cpu)]
     device: Device,
@@ -40,9 +40,23 @@ struct Answer {
     policy: BTreeMap<String, f32>,
 }
 
+/// A net of any kind, with its description.
+pub fn load(path: Option<&Path>, device: Device) -> Result<Described> {
+    nets::load_policy(path, device).map_err(|error| refusal(path, &error))
+}
+
+/// The same, on chosen CPU kernels.
+pub fn load_on(path: Option<&Path>, instructions: InstructionSet) -> Result<Described> {
+    nets::load_policy_on(path, instructions).map_err(|error| refusal(path, &error))
+}
+
+fn refusal(path: Option<&Path>, cause: &EvaluatorError) -> anyhow::Error {
+    let name = path.unwrap_or(Path::new("the embedded net")).display();
+    anyhow!("cannot load {name}: {cause}")
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let network = Network::load(&args.weights, args.device)
-        .with_context(|| format!("cannot load {}", args.weights.display()))?;
+    let (network, _) = load(args.weights.as_deref(), args.device)?;
     let mut session = network.session().map_err(|error| anyhow!(error))?;
     let mut output = io::stdout().lock();
     for (number, line) in (1..).zip(io::stdin().lock().lines()) {
@@ -65,7 +79,7 @@ pub fn predict(session: &mut dyn EvaluatorSession, leaves: &[Leaf<'_>]) -> Resul
 /// The probabilities that logits stand for.
 pub fn softmax(logits: &[f32]) -> Vec<f32> {
     let largest = logits.iter().copied().fold(f32::MIN, f32::max);
-    let weights = logits.iter().map(|logit| (logit - largest).exp());
+    let weights = logits.iter().map(|logit| libm::expf(logit - largest));
     let total: f32 = weights.clone().sum();
     weights.map(|weight| weight / total).collect()
 }

@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::{ValueEnum, value_parser};
 use engine_core::{Game, Leaf, MoveList, PolicyValueEvaluator};
 use nets::Device;
 use nets::isa::InstructionSet;
-use nets::lc0::{Backend, Network};
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::net_eval::{predict, softmax};
+use crate::net_eval::{load, load_on, predict, softmax};
 
 /// The fewest different positions that a run goes through.
 const POSITIONS: usize = 256;
@@ -25,9 +24,9 @@ const CHECK_TOLERANCE: f32 = 0.03;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The net, in one of Lc0's formats
+    /// The net, in one of Lc0's formats or Tribune's own [default: the embedded one]
     #[arg(long, value_name = "FILE")]
-    weights: PathBuf,
+    weights: Option<PathBuf>,
     /// Positions in a batch; several sizes, separated by commas, are timed in turn
     #[arg(long, value_name = "N", default_value = "32", value_delimiter = ',', value_parser = value_parser!(u16).range(1..=4096))]
     batch: Vec<u16>,
@@ -60,15 +59,15 @@ fn parse_seconds(text: &str) -> Result<Duration> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let tuned = |set| Network::load_on(&args.weights, Backend::Tuned(set));
-    let network = match args.kernels {
-        None => Network::load(&args.weights, args.device),
-        Some(Kernels::Portable) => tuned(InstructionSet::Scalar),
-        Some(Kernels::Avx2) => tuned(InstructionSet::Avx2),
-        Some(Kernels::Avx512) => tuned(InstructionSet::Avx512),
+    let weights = args.weights.as_deref();
+    let (network, description) = match args.kernels {
+        None => load(weights, args.device)?,
+        Some(Kernels::Portable) => load_on(weights, InstructionSet::Scalar)?,
+        Some(Kernels::Avx2) => load_on(weights, InstructionSet::Avx2)?,
+        Some(Kernels::Avx512) => load_on(weights, InstructionSet::Avx512)?,
     };
-    let network = network.with_context(|| format!("cannot load {}", args.weights.display()))?;
-    println!("{}", network.description());
+    let network = &*network;
+    println!("{description}");
     for batch in args.batch.iter().copied().map(usize::from) {
         let games = random_games(POSITIONS.next_multiple_of(batch))?;
         let leaves = games
@@ -77,7 +76,7 @@ pub fn run(args: Args) -> Result<()> {
         let leaves: Vec<_> = leaves.collect();
         println!("batch {batch}, threads {}", args.threads);
         if args.check {
-            let difference = difference_from_cpu(&network, &args.weights, &leaves[..batch])?;
+            let difference = difference_from_cpu(network, weights, &leaves[..batch])?;
             println!("largest difference from the CPU in a probability: {difference:.1e}");
             ensure!(
                 difference <= CHECK_TOLERANCE,
@@ -85,7 +84,7 @@ pub fn run(args: Args) -> Result<()> {
             );
         }
         let rate: f64 = thread::scope(|scope| {
-            let time = || evaluations_a_second(&network, &leaves, batch, args.seconds);
+            let time = || evaluations_a_second(network, &leaves, batch, args.seconds);
             let workers: Vec<_> = (0..args.threads).map(|_| scope.spawn(time)).collect();
             let rates = workers.into_iter().map(|worker| worker.join());
             rates
@@ -117,7 +116,7 @@ fn random_games(count: usize) -> Result<Vec<(Game, MoveList)>> {
 }
 
 fn evaluations_a_second(
-    network: &Network,
+    network: &dyn PolicyValueEvaluator,
     leaves: &[Leaf<'_>],
     batch: usize,
     duration: Duration,
@@ -136,8 +135,12 @@ fn evaluations_a_second(
 }
 
 /// The largest difference in a win, draw, loss or move probability.
-fn difference_from_cpu(network: &Network, weights: &Path, batch: &[Leaf<'_>]) -> Result<f32> {
-    let probabilities = |network: &Network, leaves| -> Result<Vec<f32>> {
+fn difference_from_cpu(
+    network: &dyn PolicyValueEvaluator,
+    weights: Option<&Path>,
+    batch: &[Leaf<'_>],
+) -> Result<f32> {
+    let probabilities = |network: &dyn PolicyValueEvaluator, leaves| -> Result<Vec<f32>> {
         let mut session = network.session().map_err(|error| anyhow!(error))?;
         let mut all = Vec::new();
         for prediction in predict(session.as_mut(), leaves)? {
@@ -146,8 +149,8 @@ fn difference_from_cpu(network: &Network, weights: &Path, batch: &[Leaf<'_>]) ->
         }
         Ok(all)
     };
-    let reference = Network::load(weights, Device::Cpu)?;
-    let expected = probabilities(&reference, &batch[..batch.len().min(CHECKED_POSITIONS)])?;
+    let (reference, _) = load(weights, Device::Cpu)?;
+    let expected = probabilities(&*reference, &batch[..batch.len().min(CHECKED_POSITIONS)])?;
     let differences = probabilities(network, batch)?.into_iter().zip(expected);
     Ok(differences
         .map(|(found, expected)| (found - expected).abs())

@@ -1,9 +1,10 @@
 //! `nnue-eval`: a net's raw outputs, for comparison with Stockfish's.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use engine_core::formats::text::Lines;
 use engine_core::{Game, Variant};
 use nets::isa::InstructionSet;
 use nets::nnue::{Network, Output};
@@ -12,7 +13,7 @@ const HEADER: &str = "fen,psqt,positional";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A net in one of Stockfish's formats
+    /// A net in one of Stockfish's formats, or Tribune's own
     #[arg(long, value_name = "FILE")]
     eval_file: PathBuf,
 }
@@ -23,16 +24,17 @@ pub fn run(args: Args) -> Result<()> {
     let mut evaluator = network.evaluator_for(InstructionSet::best());
     let mut csv = io::stdout().lock();
     writeln!(csv, "{HEADER}")?;
-    for (line, number) in io::stdin().lock().lines().zip(1..) {
-        let line = line.with_context(|| format!("line {number}"))?;
+    for line in Lines::new(io::stdin().lock()) {
+        let line = line.context("cannot read standard input")?;
         // Taking the first column lets this command's own output serve as input.
-        let fen = line.split(',').next().unwrap_or_default().trim();
-        if fen.is_empty() || fen == "fen" {
+        let fen = line.text.split([',', ';', '\t']).next().unwrap_or_default();
+        let fen = fen.trim().trim_matches('"');
+        if fen.is_empty() || fen.eq_ignore_ascii_case("fen") {
             continue;
         }
         // Chess960 reads both castling notations, and no net looks at castling rights.
         let game = Game::from_variant_fen(fen, Variant::Chess960)
-            .with_context(|| format!("line {number}"))?;
+            .with_context(|| format!("line {}", line.number))?;
         evaluator.reset(game.position());
         let Output { psqt, positional } = evaluator.output(game.position());
         writeln!(csv, "{fen},{psqt},{positional}")?;

@@ -29,6 +29,11 @@ pub fn check_interrupt() -> Result<()> {
     Ok(())
 }
 
+pub fn threads_or_cores(threads: Option<u16>) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    threads.map_or_else(cores, usize::from)
+}
+
 /// Hands out the jobs in order, to one thread for each slot, and returns the first error.
 pub fn run<S: Send, J>(
     slots: &mut [S],

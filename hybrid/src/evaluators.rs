@@ -9,16 +9,15 @@ use nets::classical::Classical;
 
 use crate::Error;
 use crate::settings::Config;
-use crate::static_policy::StaticPolicy;
 
-/// Loads a net in Lc0's format, for [`Builder::policy_evaluator`](crate::Builder::policy_evaluator).
-/// Any number of searchers can share it.
+/// Loads a net in Lc0's format or Tribune's own, for
+/// [`Builder::policy_evaluator`](crate::Builder::policy_evaluator). Any number of searchers can share it.
 pub fn load_weights_file(path: impl AsRef<Path>) -> Result<Arc<dyn PolicyValueEvaluator>, Error> {
     Ok(load_policy(path.as_ref(), Device::Auto)?.0)
 }
 
-/// Loads a net in Stockfish's format, for [`Builder::static_evaluator`](crate::Builder::static_evaluator).
-/// Any number of searchers can share it.
+/// Loads an NNUE in Stockfish's format or Tribune's own, for
+/// [`Builder::static_evaluator`](crate::Builder::static_evaluator). Any number of searchers can share it.
 pub fn load_eval_file(path: impl AsRef<Path>) -> Result<Arc<dyn StaticEvaluator>, Error> {
     Ok(load_nnue(path.as_ref())?.0)
 }
@@ -32,10 +31,23 @@ fn load_policy(
         path: path.to_owned(),
         cause,
     };
-    let net = nets::lc0::Network::load(path, device).map_err(|error| refuse(error.into()))?;
-    warm_up(&net).map_err(refuse)?;
-    let description = format!("WeightsFile is {}", net.description());
-    Ok((Arc::new(net), description))
+    let (net, description) = nets::load_policy(Some(path), device).map_err(refuse)?;
+    warm_up(&*net).map_err(refuse)?;
+    Ok((net, format!("WeightsFile is {description}")))
+}
+
+fn embedded_policy(device: Device) -> Result<Arc<dyn PolicyValueEvaluator>, Error> {
+    let (net, _) = nets::load_policy(None, device).map_err(|cause| Error::Device { cause })?;
+    Ok(net)
+}
+
+fn embedded_nnue() -> Result<Arc<dyn StaticEvaluator>, Error> {
+    let net = nets::embedded::nnue().map_err(|error| Error::Net {
+        option: "EvalFile",
+        path: "the embedded net".into(),
+        cause: error.into(),
+    })?;
+    Ok(net.evaluator().into())
 }
 
 fn load_nnue(path: &Path) -> Result<(Arc<dyn StaticEvaluator>, String), Error> {
@@ -88,24 +100,18 @@ impl Evaluators {
         ) {
             (Some((_, kept)), ..) => kept.static_evaluator.clone(),
             (_, "", Some(supplied)) => supplied.clone(),
-            (_, "" | "classical", _) => Arc::new(Classical),
+            (_, "", None) => embedded_nnue()?,
+            (_, "classical", _) => Arc::new(Classical),
             (_, path, _) => noted(load_nnue(Path::new(path))?, notes),
         };
 
         let same_weights = current.filter(|(old, _)| {
             old.weights_file == config.weights_file && old.device == config.device
         });
-        let follows_eval = config.weights_file.is_empty() && supplied.policy.is_none();
-        let reusable = same_weights.filter(|_| same_eval.is_some() || !follows_eval);
-        let policy = match (reusable, config.weights_file.as_str(), &supplied.policy) {
+        let policy = match (same_weights, config.weights_file.as_str(), &supplied.policy) {
             (Some((_, kept)), ..) => kept.policy.clone(),
             (_, "", Some(supplied)) => supplied.clone(),
-            (_, "", None) => {
-                config.device.probe().map_err(|error| Error::Device {
-                    cause: error.into(),
-                })?;
-                Arc::new(StaticPolicy::new(static_evaluator.clone()))
-            }
+            (_, "", None) => embedded_policy(config.device)?,
             (_, path, _) => noted(load_policy(Path::new(path), config.device)?, notes),
         };
         Ok(Self {

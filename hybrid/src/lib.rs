@@ -25,7 +25,6 @@ mod pool;
 mod search;
 mod searcher;
 mod settings;
-mod static_policy;
 mod statistics;
 mod stop;
 mod veto;

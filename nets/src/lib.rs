@@ -1,11 +1,19 @@
 //! Neural networks and evaluators of the Tribune chess engine (internal).
 
 pub mod classical;
+pub mod container;
 mod device;
+pub mod embedded;
 pub mod isa;
 mod kernels;
 pub mod lc0;
 pub mod nnue;
+mod policy_file;
+mod simd;
+pub mod sparse;
+#[cfg(feature = "train")]
+pub mod train;
 
 pub use device::{Device, ParseDeviceError};
 pub use lc0::NetError;
+pub use policy_file::{Described, load_policy, load_policy_on};

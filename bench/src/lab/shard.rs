@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 /// Every `count`th pair of games, so that both colours of an opening meet on one machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Shard {
     /// From 1.
     number: u64,
@@ -38,6 +38,12 @@ impl Shard {
         2 * (games / 2)
             .saturating_sub(self.number - 1)
             .div_ceil(self.count)
+    }
+
+    /// The numbers from `first` on that it holds, when they are dealt out one at a time.
+    pub fn deal(self, first: u64) -> impl Iterator<Item = u64> {
+        let rounds = first.saturating_sub(self.number - 1).div_ceil(self.count)..;
+        rounds.map(move |round| round * self.count + self.number - 1)
     }
 
     pub fn journal_name(self) -> String {

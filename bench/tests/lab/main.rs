@@ -7,6 +7,8 @@ mod fuzz;
 #[cfg(unix)]
 mod mocks;
 mod rate;
+mod stored_training;
+mod training;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -44,6 +46,19 @@ impl Lab {
             .current_dir(self.0.path())
             .args(arguments.split_whitespace());
         command
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// All that a command prints.
+    #[track_caller]
+    fn run(&self, arguments: &str) -> String {
+        let output = self.program(BINARY, arguments).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.success(), "{arguments}: {text}");
+        text
     }
 
     fn json(&self, arguments: &str) -> Value {

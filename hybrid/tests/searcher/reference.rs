@@ -96,6 +96,21 @@ fn with_no_tables_the_hybrid_wins_the_basic_endings_against_perfect_defence() {
 
 #[test]
 #[ignore = "reads TRIBUNE_DATA"]
+fn with_no_tables_the_tree_alone_mates_with_a_queen_or_a_rook() {
+    let (tables, _) = Tablebases::open(
+        &data("syzygy").display().to_string(),
+        ProbeOptions::default(),
+    );
+    let mut searcher = small(SearchMode::Mcts).hash_mib(16).build().unwrap();
+    for board in ["8/8/8/4k3/8/8/8/KQ6", "8/8/8/4k3/8/8/8/KR6"] {
+        for (start, _) in both_colours(&format!("{board} w - - 0 1"), "a1b2") {
+            assert_wins(&mut searcher, &start, &tables, 100_000);
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
 fn moves_that_the_tables_rule_out_still_fill_multipv_with_their_own_results() {
     let game = game("8/8/3r4/3k4/8/8/8/K3Q3 w - - 0 1", "");
     for mode in MODES {

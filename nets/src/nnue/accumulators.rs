@@ -8,9 +8,9 @@ use engine_core::{Color, Position};
 
 use super::architecture::{Architecture, View};
 use super::board::Board;
-use super::simd::{Line, Simd};
 use super::transformer::Transformer;
 use super::update::Update;
+use crate::simd::{Line, Simd};
 
 const INITIAL_PLIES: usize = 32;
 

@@ -8,11 +8,11 @@ use super::accumulators::Accumulators;
 use super::board::{Board, Man};
 use super::layers::Scratch;
 use super::scale::Scale;
-use super::simd::{self, Line, Simd};
 use super::transformer::Transformer;
 use super::{NnueEvaluator, Output};
 use crate::classical;
 use crate::isa::InstructionSet;
+use crate::simd::{self, Kernel, Line, Simd};
 
 /// How one side sees the board, given where its king stands.
 #[derive(Clone, Copy)]
@@ -67,20 +67,15 @@ impl<A: Architecture> AnyArchitecture for A {
     }
 
     fn evaluator(self: Arc<Self>, instructions: InstructionSet) -> Box<dyn NnueEvaluator> {
-        let chosen = match instructions {
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => simd::Avx2::<false>::new().map(|simd| boxed(&self, simd)),
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2Vnni => simd::Avx2::<true>::new().map(|simd| boxed(&self, simd)),
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => simd::Avx512::<false>::new().map(|simd| boxed(&self, simd)),
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512Vnni => {
-                simd::Avx512::<true>::new().map(|simd| boxed(&self, simd))
-            }
-            _ => None,
-        };
-        chosen.unwrap_or_else(|| boxed(&self, simd::Portable))
+        simd::dispatch(instructions, &self)
+    }
+}
+
+impl<A: Architecture> Kernel for &Arc<A> {
+    type Output = Box<dyn NnueEvaluator>;
+
+    fn run<S: Simd>(self, simd: S) -> Self::Output {
+        boxed(self, simd)
     }
 }
 

@@ -8,9 +8,9 @@ use super::board::Man;
 use super::file::{Family, Format, NetFile, NnueError, PSQT_BUCKETS};
 use super::layers::{Affine, FULL, HIDDEN, Scratch, Tail, UNUSED_INPUT, WEIGHT_SHIFT, clipped};
 use super::scale::Scale;
-use super::simd::{LANES, Line, QUADS, Simd, packed_lane};
 use super::transformer::Transformer;
 use super::{Output, sparsity};
+use crate::simd::{LANES, Line, QUADS, Simd, packed_lane};
 
 /// Five kinds of man for each side, and one plane for both kings.
 const PLANES: usize = 11;

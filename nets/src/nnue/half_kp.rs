@@ -9,8 +9,8 @@ use super::board::Man;
 use super::file::{Format, NetFile, NnueError};
 use super::layers::{Affine, FULL, Scratch, Tail, clipped};
 use super::scale::Scale;
-use super::simd::{LANES, Line, Simd, packed_lane};
 use super::transformer::Transformer;
+use crate::simd::{LANES, Line, Simd, packed_lane};
 
 /// Five kinds of man for each side. Kings are not inputs.
 const PLANES: usize = 10;

@@ -3,7 +3,7 @@
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::file::{NnueError, Numbers};
-use super::simd::{LANES, Line, QUADS, Simd};
+use crate::simd::{LANES, Line, QUADS, Simd};
 
 /// The binary places in a hidden layer's weights.
 pub const WEIGHT_SHIFT: u32 = 6;

@@ -4,7 +4,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use memmap2::MmapMut;
 
 use super::file::NnueError;
-use super::simd::Line;
+use crate::simd::Line;
 
 const HUGE_PAGE: usize = 2 << 20;
 

@@ -1,18 +1,18 @@
-//! Efficiently updatable networks in Stockfish's formats.
+//! Efficiently updatable networks in Stockfish's formats and in Tribune's own.
 //!
 //! An [`Architecture`](architecture::Architecture) says which inputs a board has and what follows
 //! the first layer. The accumulators, their lazy updates and the vector kernels serve them all.
 
 mod accumulators;
-mod architecture;
-mod board;
+pub(crate) mod architecture;
+pub(crate) mod board;
 mod file;
 mod half_ka;
 mod half_kp;
 mod layers;
 mod memory;
+pub(crate) mod own;
 mod scale;
-mod simd;
 mod sparsity;
 #[cfg(test)]
 mod tests;
@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 use engine_core::{Position, StaticEvaluator};
 
+use crate::container;
 use crate::isa::InstructionSet;
 use architecture::AnyArchitecture;
 pub use file::NnueError;
@@ -33,7 +34,8 @@ use file::{Family, NetFile};
 use half_ka::HalfKa;
 use half_kp::HalfKp;
 
-/// A network's answer for the side to move, in sixteenths of Stockfish's internal unit.
+/// A network's answer for the side to move, in sixteenths of Stockfish's internal unit, or of a
+/// centipawn for Tribune's own nets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Output {
     /// The part that is linear in the inputs. HalfKP has none.
@@ -55,11 +57,19 @@ pub struct Network(Arc<dyn AnyArchitecture>);
 impl Network {
     /// Reads a net file. Its header and length are checked before any weights are read.
     pub fn load(path: &Path) -> Result<Self, NnueError> {
+        if container::is_container(path) {
+            return Self::from_bytes(&container::read_net(path)?);
+        }
         let file = NetFile::read(path)?;
         Ok(Self(match file.format.family {
             Family::HalfKp => Arc::new(HalfKp::decode(&file)?),
             Family::HalfKa | Family::Threats => Arc::new(HalfKa::decode(&file)?),
         }))
+    }
+
+    /// From the contents of a file that `tribune-bench train` has written.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, NnueError> {
+        Ok(Self(Arc::new(own::Own::decode(bytes)?)))
     }
 
     /// The inputs and the first layer's width, such as `HalfKAv2_hm 1024`.

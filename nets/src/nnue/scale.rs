@@ -18,6 +18,9 @@ pub struct Scale {
 }
 
 impl Scale {
+    /// For a net that was trained on normalised values, and gives sixteenths of a centipawn.
+    pub const SIXTEENTHS: Self = Self::new(1600, 0, 0);
+
     /// A header tells apart the nets of the releases, which were trained to different scales.
     pub fn of(format: Format) -> Self {
         match (format.family, format.width) {

@@ -8,9 +8,9 @@ use engine_core::{Color, Game, Position};
 
 use super::architecture::Architecture;
 use super::board::Board;
-use super::simd::Portable;
 use super::transformer::Transformer;
 use super::update::Update;
+use crate::simd::Portable;
 
 const GAMES: usize = 32;
 const PLIES: usize = 80;

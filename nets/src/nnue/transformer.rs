@@ -7,8 +7,8 @@ use bytemuck::cast_slice_mut;
 
 use super::file::{NetFile, NnueError, PSQT_BUCKETS};
 use super::memory::Rows;
-use super::simd::{LANES, Line};
 use super::threats::ThreatIndex;
+use crate::simd::{LANES, Line};
 
 pub struct Transformer {
     biases: Vec<Line>,
@@ -40,6 +40,24 @@ impl Transformer {
             men,
             threats,
             threat_index: (format.threat_inputs() > 0).then(ThreatIndex::new),
+        })
+    }
+
+    /// From the bytes of 16-bit biases and rows. Each input's linear weight goes in the first bucket.
+    pub fn from_rows(bias: &[u8], weights: &[u8], linear: &[i32]) -> Result<Self, NnueError> {
+        let mut biases = vec![Line::ZERO; bias.len() / size_of::<Line>() + 1];
+        neurons(&mut biases).copy_from_slice(bias);
+        let mut men = Rows::zeroed(linear.len(), biases.len())?;
+        for ((row, weights), &linear) in men.iter_mut().zip(weights.chunks(bias.len())).zip(linear)
+        {
+            neurons(row).copy_from_slice(weights);
+            psqt(row)[0] = linear;
+        }
+        Ok(Self {
+            biases,
+            men,
+            threats: Rows::zeroed(0, 1)?,
+            threat_index: None,
         })
     }
 

@@ -6,9 +6,9 @@ use engine_core::Bitboard;
 
 use super::architecture::{Architecture, View};
 use super::board::Board;
-use super::simd::{Line, Simd};
 use super::threats::ThreatList;
 use super::transformer::Transformer;
+use crate::simd::{Line, Simd};
 
 /// Every accumulator's neurons are a multiple of this many lines.
 const BLOCK: usize = 4;

@@ -1,5 +1,6 @@
 //! Tests of whole nets.
 
+mod fuzz;
 mod generated;
 mod golden;
 mod refusals;

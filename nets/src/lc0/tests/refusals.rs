@@ -4,7 +4,7 @@ use engine_core::{Leaf, PolicyValueEvaluator};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::synthetic::{Generator, RAGGED, Shape, gzip, protobuf, text};
+use super::synthetic::{Generator, RAGGED, Shape, TINY, gzip, protobuf, text};
 use super::{games, load, stored};
 use crate::Device;
 use crate::lc0::policy::PolicyFormat;
@@ -162,16 +162,9 @@ fn no_change_to_a_files_structure_causes_a_panic() {
     let (mut random, game) = (ChaCha8Rng::seed_from_u64(0), &games()[3]);
     let moves = game.position().move_list();
     let leaf = Leaf::new(game.positions(), &[], &moves).unwrap();
-    let small = Shape {
-        layers: 1,
-        width: 3,
-        feed_forward: 2,
-        smolgen: Some([1, 2, 1]),
-        code: Some(1),
-        ..RAGGED
-    };
+
     let mut refused = 0;
-    for net in [resnet(), Generator::new().transformer(small)] {
+    for net in [resnet(), Generator::new().transformer(TINY)] {
         let content = protobuf(&net);
         // Keys and lengths lie just before a tensor's lowest and highest values.
         let tensors: Vec<_> = (6..content.len() - 16)

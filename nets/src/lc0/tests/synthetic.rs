@@ -36,6 +36,16 @@ pub const RAGGED: Shape = Shape {
     code: Some(3),
 };
 
+/// So small that damage to a file is likely to hit its structure.
+pub const TINY: Shape = Shape {
+    layers: 1,
+    width: 3,
+    feed_forward: 2,
+    smolgen: Some([1, 2, 1]),
+    code: Some(1),
+    ..RAGGED
+};
+
 pub struct Generator(ChaCha8Rng);
 
 impl Generator {

@@ -58,6 +58,9 @@ pub enum NnueError {
     /// A part of it contradicts the header.
     #[error("corrupt NNUE file: bad {0}")]
     Corrupt(&'static str),
+    /// It is in Tribune's own format, and cannot be used.
+    #[error(transparent)]
+    Own(#[from] crate::container::ContainerError),
     /// There is no room for so many bytes.
     #[error("not enough memory for the net's {0} bytes")]
     Memory(usize),

@@ -1,3 +1,4 @@
+mod fuzz;
 mod golden;
 mod incremental;
 mod reference;

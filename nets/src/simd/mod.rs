@@ -1,4 +1,4 @@
-//! The vector operations that the networks need, on one cache line at a time.
+//! The vector operations that the integer networks need, on one cache line at a time.
 //!
 //! [`Portable`] defines what each does. The others must give the same bits.
 
@@ -10,6 +10,7 @@ mod portable;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::isa::InstructionSet;
 pub use portable::Portable;
 #[cfg(target_arch = "x86_64")]
 pub use {avx2::Avx2, avx512::Avx512};
@@ -61,6 +62,11 @@ pub unsafe trait Simd: Copy + Send + Sync + 'static {
     fn add32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn sub32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
+    /// The low 16 bits of each product.
+    fn mul16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Multiplies 16-bit lanes, and adds each two neighbouring products into 32 bits.
+    fn pair_products(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
     /// Limits each lane to the range from zero to `ceiling`.
     fn clip16(self, a: Self::Vector, ceiling: i16) -> Self::Vector;
     /// `a * b >> shift`, for lanes from 0 to 255.
@@ -82,4 +88,44 @@ pub unsafe trait Simd: Copy + Send + Sync + 'static {
     fn zero(self) -> Self::Vector {
         self.load(&Line::ZERO)
     }
+}
+
+/// Work that is written once for every instruction set.
+pub trait Kernel {
+    type Output;
+
+    fn run<S: Simd>(self, simd: S) -> Self::Output;
+}
+
+/// Runs a kernel with these instructions, or with portable code if the processor lacks them.
+pub fn dispatch<K: Kernel>(instructions: InstructionSet, kernel: K) -> K::Output {
+    #[cfg(target_arch = "x86_64")]
+    match instructions {
+        InstructionSet::Avx2 if let Some(simd) = Avx2::<false>::new() => return kernel.run(simd),
+        InstructionSet::Avx2Vnni if let Some(simd) = Avx2::<true>::new() => {
+            return kernel.run(simd);
+        }
+        InstructionSet::Avx512 if let Some(simd) = Avx512::<false>::new() => {
+            return kernel.run(simd);
+        }
+        InstructionSet::Avx512Vnni if let Some(simd) = Avx512::<true>::new() => {
+            return kernel.run(simd);
+        }
+        _ => {}
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = instructions;
+    kernel.run(Portable)
+}
+
+/// Lets the compiler use the widest vectors for `work`, which must be `#[inline(always)]`.
+#[cfg(feature = "train")]
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = Avx512::<false>::new() {
+        return simd.enable(work);
+    } else if let Some(simd) = Avx2::<false>::new() {
+        return simd.enable(work);
+    }
+    work()
 }

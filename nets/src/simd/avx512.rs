@@ -51,6 +51,7 @@ unsafe impl<const VNNI: bool> Simd for Avx512<VNNI> {
     lanewise!(
         add16: _mm512_add_epi16, sub16: _mm512_sub_epi16,
         add32: _mm512_add_epi32, sub32: _mm512_sub_epi32,
+        mul16: _mm512_mullo_epi16, pair_products: _mm512_madd_epi16,
         pack: _mm512_packus_epi16
     );
 

@@ -61,6 +61,7 @@ unsafe impl<const VNNI: bool> Simd for Avx2<VNNI> {
     lanewise!(
         add16: _mm256_add_epi16, sub16: _mm256_sub_epi16,
         add32: _mm256_add_epi32, sub32: _mm256_sub_epi32,
+        mul16: _mm256_mullo_epi16, pair_products: _mm256_madd_epi16,
         pack: _mm256_packus_epi16
     );
 

@@ -68,6 +68,19 @@ unsafe impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn mul16(self, a: Line, b: Line) -> Line {
+        lanewise::<_, LANES>(a, b, i16::wrapping_mul)
+    }
+
+    #[inline(always)]
+    fn pair_products(self, a: Line, b: Line) -> Line {
+        let product = |lane: usize| i32::from(a.0[lane]) * i32::from(b.0[lane]);
+        let sums: [i32; QUADS] =
+            std::array::from_fn(|pair| product(2 * pair).wrapping_add(product(2 * pair + 1)));
+        cast(sums)
+    }
+
+    #[inline(always)]
     fn clip16(self, a: Line, ceiling: i16) -> Line {
         lanewise::<i16, LANES>(a, a, |lane, _| lane.min(ceiling).max(0))
     }

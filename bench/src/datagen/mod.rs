@@ -1,0 +1,186 @@
+//! `datagen`: training data from alpha-beta's games, from self-play, or from a PGN file.
+
+mod import;
+mod labels;
+mod output;
+mod searched;
+mod self_play;
+
+use std::convert::Infallible;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::value_parser;
+use engine_core::formats::Book;
+use engine_core::formats::pgn::GameResult;
+use engine_core::openings::{Recipe, starting_position};
+use engine_core::{Ending, Game, Score, Variant};
+use nets::train::record::GameRecord;
+use parking_lot::Mutex;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
+
+use crate::lab::Shard;
+use crate::{files, pool};
+use output::Output;
+
+/// A game that goes on longer is cut short.
+const LONGEST_GAME: usize = 400;
+
+#[derive(clap::Subcommand)]
+pub enum Source {
+    /// Games played and labelled by alpha-beta
+    Alphabeta(searched::Args),
+    /// Games of the tree search against itself, as in AlphaZero
+    SelfPlay(self_play::Args),
+    /// The games of a PGN file, with their [%eval] comments
+    Pgn(import::Args),
+}
+
+pub fn run(source: Source) -> Result<()> {
+    pool::stop_on_ctrl_c()?;
+    match source {
+        Source::Alphabeta(args) => searched::run(&args),
+        Source::SelfPlay(args) => self_play::run(&args),
+        Source::Pgn(args) => import::run(&args),
+    }
+}
+
+/// Where the records go. The fields that are serialised must match for a run to be resumed.
+#[derive(clap::Args, Serialize)]
+struct Destination {
+    /// The file to write; the same command resumes it
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    out: PathBuf,
+    /// Make only the Ith of every N games; give each shard its own file
+    #[arg(long, value_name = "I/N", value_parser = Shard::parse, default_value = "1/1")]
+    shard: Shard,
+    /// Chess960: random starting positions, or how to read a book or PGN file
+    #[arg(long)]
+    chess960: bool,
+    /// [default: every core]
+    #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
+    #[serde(skip)]
+    threads: Option<u16>,
+}
+
+impl Destination {
+    fn variant(&self) -> Variant {
+        match self.chess960 {
+            true => Variant::Chess960,
+            false => Variant::Standard,
+        }
+    }
+
+    fn threads(&self) -> usize {
+        pool::threads_or_cores(self.threads)
+    }
+}
+
+/// Which games to play.
+#[derive(clap::Args, Serialize)]
+struct Games {
+    #[command(flatten)]
+    #[serde(flatten)]
+    destination: Destination,
+    /// Games in all shards together; a greater number extends the file
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[serde(skip)]
+    games: u64,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Openings to start from, in EPD or PGN
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    book: Option<PathBuf>,
+    /// Each game starts with about half this many to this many random plies
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(..=100))]
+    random_plies: u32,
+}
+
+/// Plays a game on from its opening. The result may depend on nothing that came before.
+trait Player: Send {
+    fn play(&mut self, game: Game, record: &mut GameRecord, rng: &mut ChaCha8Rng) -> Result<()>;
+}
+
+fn hash_of(path: &Path) -> Result<String> {
+    files::sha256(files::open(path)?).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn result_of(game: &Game) -> Option<GameResult> {
+    game.ending().map(|ending| match ending {
+        Ending::Checkmate => GameResult::Win(!game.position().turn()),
+        _ => GameResult::Draw,
+    })
+}
+
+impl Games {
+    fn read_book(&self, path: &Path) -> Result<Book> {
+        let book =
+            std::fs::read(path).and_then(|bytes| Book::read(&bytes, self.destination.variant()));
+        let book = book.with_context(|| format!("cannot read {}", path.display()))?;
+        for error in &book.skipped {
+            eprintln!("warning: {}: {error}", path.display());
+        }
+        ensure!(!book.is_empty(), "{} has no usable opening", path.display());
+        Ok(book)
+    }
+
+    fn opening(&self, book: Option<&Book>, rng: &mut ChaCha8Rng) -> Game {
+        let start = |random: u64| {
+            let listed = book.and_then(|book| book.opening((random % book.len() as u64) as usize));
+            listed.unwrap_or_else(|| starting_position(self.destination.variant(), random))
+        };
+        let recipe = Recipe {
+            plies: rng.random_range(self.random_plies / 2..=self.random_plies),
+            imbalance: 0..=0,
+            leader: None,
+        };
+        let any_will_do = |_: &Game, _| Ok::<_, Infallible>(Score::Centipawns(0));
+        let Ok(wandered) = match self.random_plies {
+            0 => Ok(None),
+            _ => recipe.generate(rng.random(), 0, start, any_will_do),
+        };
+        wandered.unwrap_or_else(|| start(rng.random()))
+    }
+
+    /// Plays the games that the file lacks. `recipe` is all else that decides them.
+    fn play<P: Player>(
+        &self,
+        recipe: &impl Serialize,
+        net_hash: String,
+        new_player: impl Fn() -> Result<P>,
+    ) -> Result<()> {
+        let book = self.book.as_deref().map(|path| self.read_book(path));
+        let book = book.transpose()?;
+        let players = (0..self.destination.threads()).map(|_| new_player());
+        let mut players = players.collect::<Result<Vec<P>>>()?;
+
+        let mut recipe = serde_json::to_value(recipe)?;
+        recipe["net"] = net_hash.into();
+        recipe["book"] = self.book.as_deref().map(hash_of).transpose()?.into();
+        let numbers = |first| {
+            let dealt = self.destination.shard.deal(first);
+            dealt.take_while(|&number| number < self.games)
+        };
+        let mut output = Output::open(&self.destination.out, &recipe)?;
+        let first = output.next_number();
+        output.expect(numbers(first).count() as u64);
+        let output = Mutex::new(output);
+        let played = pool::run(
+            &mut players,
+            numbers(first).enumerate(),
+            |player, (turn, number)| {
+                let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+                rng.set_stream(number);
+                let game = self.opening(book.as_ref(), &mut rng);
+                let mut record = GameRecord::unlabelled(number, &game);
+                player.play(game, &mut record, &mut rng)?;
+                output.lock().add(turn, Ok(record))
+            },
+        );
+        output.into_inner().close().and(played)
+    }
+}

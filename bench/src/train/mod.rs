@@ -1,0 +1,227 @@
+//! `train`: an NNUE or a policy/value net, from the files of `datagen`.
+
+mod checkpoint;
+mod data;
+mod plot;
+mod run;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::{ValueEnum, value_parser};
+use nets::Device;
+use nets::train::{NnueLearner, ResnetLearner, SparseLearner};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::pool;
+use checkpoint::State;
+use data::Data;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Net {
+    /// For EvalFile
+    Nnue,
+    /// For WeightsFile: a sparse net, which is fast on a CPU
+    Policy,
+    /// For WeightsFile: an AlphaZero-style ResNet, which wants a GPU
+    Resnet,
+}
+
+impl Net {
+    fn path(self, folder: &Path) -> PathBuf {
+        folder.join(match self {
+            Self::Nnue => "nnue.safetensors",
+            Self::Policy => "policy.safetensors",
+            Self::Resnet => "resnet.pb.gz",
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The kind of net
+    net: Net,
+    /// Files of `datagen`; one that is named twice counts twice
+    data: Vec<PathBuf>,
+    /// The folder for the net, the checkpoint and the loss plot; the same command resumes it
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Start from the weights, and so with the size, of this earlier run
+    #[arg(long, value_name = "DIR")]
+    init: Option<PathBuf>,
+    /// Neurons, or a ResNet's channels [default: 512 for nnue, 256 for policy, 64 for resnet]
+    #[arg(long, value_name = "N")]
+    width: Option<usize>,
+    /// A ResNet's blocks [default: 6]
+    #[arg(long, value_name = "N")]
+    blocks: Option<usize>,
+    /// About how many times to go through the data
+    #[arg(long, value_name = "N", default_value_t = 4.0)]
+    epochs: f64,
+    /// Batches to learn from, in place of --epochs; 0 gives a random net and needs no data
+    #[arg(long, value_name = "N", conflicts_with = "epochs")]
+    steps: Option<u64>,
+    /// Examples in a batch; the NNUE's are runs of 12 positions
+    /// [default: 2048 for nnue, 4096 for policy, 256 for resnet]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1 << 20))]
+    batch: Option<u32>,
+    /// At its peak [default: 0.001 for nnue and resnet, 0.003 for policy]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f32>,
+    /// The game result's share of a value target, where there is a search value too
+    #[arg(long, value_name = "SHARE", default_value_t = 0.15)]
+    result_weight: f32,
+    /// The percentage of games that only measure the loss
+    #[arg(long, value_name = "PERCENT", default_value_t = 1.0)]
+    held_out: f64,
+    /// Examples to shuffle at a time, of about 300 bytes each
+    #[arg(long, value_name = "N", default_value_t = 2_000_000)]
+    buffer: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// auto, cpu, cuda or cuda:N; the NNUE trains on the CPU
+    #[arg(long, default_value_t = Device::Auto)]
+    device: Device,
+    /// The result does not depend on them [default: every core]
+    #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The time between checkpoints
+    #[arg(long, value_name = "TIME", default_value = "1m", value_parser = humantime::parse_duration)]
+    checkpoint_every: Duration,
+}
+
+/// All that decides a run's weights.
+#[derive(Clone, Serialize, Deserialize)]
+struct Recipe {
+    net: Net,
+    width: usize,
+    blocks: usize,
+    steps: u64,
+    batch: usize,
+    learning_rate: f32,
+    result_weight: f32,
+    held_out: f64,
+    buffer: usize,
+    seed: u64,
+    data: String,
+    /// The hash of the checkpoint that it started from.
+    init: Option<String>,
+}
+
+impl Recipe {
+    fn shape(&self) -> String {
+        let Self { width, blocks, .. } = self;
+        match self.net {
+            Net::Nnue => format!("an NNUE of width {width}"),
+            Net::Policy => format!("a sparse policy/value net of width {width}"),
+            Net::Resnet => format!("a ResNet of {blocks} blocks and {width} channels"),
+        }
+    }
+}
+
+impl Args {
+    fn check(&self) -> Result<()> {
+        ensure!(
+            !self.data.is_empty() || self.steps == Some(0),
+            "name one or more files of `datagen`"
+        );
+        ensure!(
+            self.epochs > 0.0 && self.epochs <= 1e6,
+            "--epochs must be above 0, and at most a million"
+        );
+        ensure!(
+            (0.0..=1.0).contains(&self.result_weight),
+            "--result-weight must be from 0 to 1"
+        );
+        ensure!(
+            (0.0..=50.0).contains(&self.held_out),
+            "--held-out must be from 0 to 50"
+        );
+        ensure!(
+            self.learning_rate
+                .is_none_or(|rate| rate > 0.0 && rate <= 1.0),
+            "--learning-rate must be above 0, and at most 1"
+        );
+        let is_on_cuda = matches!(self.device, Device::Cuda(_));
+        ensure!(
+            self.net != Net::Nnue || !is_on_cuda,
+            "the NNUE trains only on the CPU"
+        );
+        Ok(())
+    }
+
+    /// With its steps still to be counted.
+    fn recipe(&self, data: &Data) -> Result<Recipe> {
+        let (width, batch, learning_rate) = match self.net {
+            Net::Nnue => (512, 2048, 0.001),
+            Net::Policy => (256, 4096, 0.003),
+            Net::Resnet => (64, 256, 0.001),
+        };
+        let (earlier, init) = self.init.as_deref().map(State::peek).transpose()?.unzip();
+        let (width, blocks) = match earlier {
+            Some(earlier) if earlier.net == self.net => (earlier.width, earlier.blocks),
+            _ => (width, 6),
+        };
+        Ok(Recipe {
+            net: self.net,
+            width: self.width.unwrap_or(width),
+            blocks: if self.net == Net::Resnet {
+                self.blocks.unwrap_or(blocks)
+            } else {
+                0
+            },
+            steps: 0,
+            batch: self.batch.unwrap_or(batch) as usize,
+            learning_rate: self.learning_rate.unwrap_or(learning_rate),
+            result_weight: self.result_weight,
+            held_out: self.held_out,
+            buffer: self.buffer,
+            seed: self.seed,
+            data: data.fingerprint()?,
+            init,
+        })
+    }
+}
+
+/// Candle and rayon size their pools by the environment alone. And every step frees tensors of
+/// many megabytes, which glibc would give back to the system only to fault them in again.
+fn prepare_process(threads: usize) {
+    // SAFETY: the process has started no other thread yet.
+    unsafe {
+        std::env::set_var("RAYON_NUM_THREADS", threads.to_string());
+        std::env::set_var("CANDLE_NUM_THREADS", threads.to_string());
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        for (setting, bytes) in [
+            (libc::M_MMAP_THRESHOLD, 32 << 20),
+            (libc::M_TRIM_THRESHOLD, 1 << 30),
+        ] {
+            libc::mallopt(setting, bytes);
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.check()?;
+    prepare_process(pool::threads_or_cores(args.threads));
+    pool::stop_on_ctrl_c()?;
+    let data = Data::open(&args.data, args.held_out)?;
+    let recipe = args.recipe(&data)?;
+    let (width, rng) = (recipe.width, &mut ChaCha8Rng::seed_from_u64(args.seed));
+    match args.net {
+        Net::Nnue => run::train(NnueLearner::new(width, rng)?, &args, recipe, &data),
+        Net::Policy => run::train(
+            SparseLearner::new(width, args.device, rng)?,
+            &args,
+            recipe,
+            &data,
+        ),
+        Net::Resnet => {
+            let learner = ResnetLearner::new(width, recipe.blocks, args.device, rng)?;
+            run::train(learner, &args, recipe, &data)
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Version 1 of the data, checkpoint and net formats, which every release must read.
+//!
+//! A net or checkpoint runs to megabytes, so the fixtures keep the header that version 1 wrote,
+//! and the numbers after it are made up here.
+
+use engine_core::{Game, Leaf};
+use nets::isa::InstructionSet;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::Lab;
+use crate::training::records;
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!(
+        "{}/tests/fixtures/training-v1/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
+}
+
+fn restore(lab: &Lab, header: &str, name: &str) {
+    let header = fixture(header);
+    let layout: Value = serde_json::from_slice(&header).unwrap();
+    let tensors = layout.as_object().unwrap().values();
+    let mut tensors: Vec<_> = tensors
+        .filter(|tensor| tensor["dtype"].is_string())
+        .collect();
+    tensors.sort_by_key(|tensor| tensor["data_offsets"][0].as_u64());
+    let (mut bytes, mut state) = (
+        [&(header.len() as u64).to_le_bytes()[..], &header].concat(),
+        1_u32,
+    );
+    for tensor in tensors {
+        let shape = tensor["shape"].as_array().unwrap().iter();
+        for _ in 0..shape.map(|size| size.as_u64().unwrap()).product() {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            let small = (state >> 26) as i16 - 30;
+            match tensor["dtype"].as_str().unwrap() {
+                "I16" => bytes.extend(small.to_le_bytes()),
+                "I32" => bytes.extend(i32::from(small).to_le_bytes()),
+                _ => bytes.extend((f32::from(small) / 512.0).to_le_bytes()),
+            }
+        }
+    }
+    std::fs::create_dir_all(lab.path(name).parent().unwrap()).unwrap();
+    std::fs::write(lab.path(name), bytes).unwrap();
+}
+
+fn digest(text: &str) -> String {
+    format!("{:x}", Sha256::digest(text))[..16].to_owned()
+}
+
+/// A net's outputs along the games of the data fixture.
+fn outputs(lab: &Lab, name: &str) -> String {
+    let games = records(&fixture("games.data"));
+    let positions = games
+        .iter()
+        .flat_map(|game| game.replay())
+        .map(|(position, _)| position);
+    let lines: Vec<String> = if name.contains("nnue") {
+        let net = nets::nnue::Network::load(&lab.path(name)).unwrap();
+        let mut evaluator = net.evaluator_for(InstructionSet::best());
+        let outputs = positions.map(|position| evaluator.output(&position));
+        outputs
+            .map(|output| format!("{} {}", output.psqt, output.positional))
+            .collect()
+    } else {
+        let (net, _) = nets::load_policy(Some(&lab.path(name)), nets::Device::Cpu).unwrap();
+        let mut session = net.session().unwrap();
+        let predictions = positions.map(|position| {
+            let moves = nets::train::record::sorted_moves(&position);
+            session
+                .submit(Leaf::new(&[position], &[], &moves).as_slice())
+                .unwrap();
+            let prediction = session.collect().unwrap().remove(0);
+            format!("{:?} {:?}", prediction.wdl.q(), prediction.logits)
+        });
+        predictions.collect()
+    };
+    digest(&lines.join("\n"))
+}
+
+#[test]
+fn version_1_data_is_read_whole() {
+    let describe = |name| {
+        let mut text = String::new();
+        for game in records(&fixture(name)) {
+            text += &format!(
+                "{} {:?}",
+                game.number,
+                game.outcome(Game::new().position().turn())
+            );
+            for (position, ply) in game.replay() {
+                let labels = (ply.played, ply.value, ply.best, &ply.moves, &ply.side_lines);
+                text += &format!("{} {labels:?}", position.fen());
+            }
+        }
+        digest(&text)
+    };
+    assert_eq!(
+        ["games.data", "self-play.data"].map(describe),
+        ["baca2af1bead3007", "4bfd91199aa2faae"]
+    );
+}
+
+#[test]
+fn version_1_nets_give_the_same_outputs() {
+    let lab = Lab::new();
+    let outputs = ["nnue", "policy"].map(|net| {
+        restore(&lab, &format!("{net}.json"), net);
+        outputs(&lab, net)
+    });
+    assert_eq!(outputs, ["70da52c406e2b4ef", "f9525cf6d196e4b2"]);
+}
+
+#[test]
+fn version_1_checkpoints_resume_and_hold_the_same_nets() {
+    let lab = Lab::new();
+    std::fs::write(lab.path("games.data"), fixture("games.data")).unwrap();
+    let outputs = ["nnue", "policy"].map(|net| {
+        restore(&lab, &format!("{net}-checkpoint.json"), &format!("{net}/checkpoint.safetensors"));
+        let report = lab.run(&format!("train {net} games.data --out {net} --width 128 --steps 2 --batch 16 --learning-rate 0.001"));
+        assert!(report.contains("from step 2 of 2"), "{report}");
+        outputs(&lab, &format!("{net}/{net}.safetensors"))
+    });
+    assert_eq!(outputs, ["77d353365b1d77f4", "027f5666711ebe13"]);
+}

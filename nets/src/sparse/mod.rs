@@ -1,0 +1,145 @@
+//! Tribune's own policy/value net: one sparse layer under a policy head and a WDL head.
+//!
+//! It infers in integers, so every processor gives the same bits.
+
+pub(crate) mod features;
+mod mating;
+#[cfg(test)]
+mod tests;
+pub(crate) mod weights;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use engine_core::{EvaluatorError, EvaluatorSession, Leaf, PolicyValueEvaluator, Prediction, Wdl};
+
+use crate::container::{self, ContainerError};
+use crate::isa::InstructionSet;
+use crate::simd::{self, Kernel, Line, Simd};
+use features::Features;
+use weights::Weights;
+
+/// The net cannot see the fifty-move counter. This much of a lead is gone when that runs out,
+/// which makes the side that is ahead look for progress.
+const FIFTY_MOVE_DAMPING: f32 = 0.5;
+
+/// The weights of a net, which clones and sessions share.
+#[derive(Clone)]
+pub struct Network {
+    weights: Arc<Weights>,
+    instructions: InstructionSet,
+    mates_by_rule: bool,
+}
+
+impl Network {
+    /// Reads a net that `tribune-bench train` has written.
+    pub fn load(path: &Path) -> Result<Self, ContainerError> {
+        Self::from_bytes(&container::read_net(path)?)
+    }
+
+    /// From the contents of such a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ContainerError> {
+        Ok(Self {
+            weights: Arc::new(Weights::decode(bytes)?),
+            instructions: InstructionSet::best(),
+            mates_by_rule: true,
+        })
+    }
+
+    /// The same net on other instructions, or on portable code if the processor lacks them.
+    #[must_use]
+    pub fn using(self, instructions: InstructionSet) -> Self {
+        Self {
+            instructions,
+            ..self
+        }
+    }
+
+    /// The net's own outputs, even where a bare king is to be mated.
+    #[cfg(feature = "train")]
+    pub(crate) fn unaided(self) -> Self {
+        Self {
+            mates_by_rule: false,
+            ..self
+        }
+    }
+
+    /// The kind of net and its width.
+    pub fn description(&self) -> String {
+        format!("Tribune sparse net {}", self.weights.width())
+    }
+}
+
+impl PolicyValueEvaluator for Network {
+    fn session(&self) -> Result<Box<dyn EvaluatorSession>, EvaluatorError> {
+        Ok(simd::dispatch(self.instructions, self))
+    }
+
+    fn nominal_cost(&self) -> u32 {
+        6 + self.weights.width() as u32 / 128
+    }
+}
+
+impl Kernel for &Network {
+    type Output = Box<dyn EvaluatorSession>;
+
+    fn run<S: Simd>(self, simd: S) -> Self::Output {
+        Box::new(Session {
+            simd,
+            weights: Arc::clone(&self.weights),
+            mates_by_rule: self.mates_by_rule,
+            features: Features::default(),
+            activations: self.weights.scratch(),
+            predictions: Vec::new(),
+        })
+    }
+}
+
+struct Session<S> {
+    simd: S,
+    weights: Arc<Weights>,
+    mates_by_rule: bool,
+    features: Features,
+    activations: Vec<[Line; 4]>,
+    predictions: Vec<Prediction>,
+}
+
+/// The chances that three logits stand for, `halfmoves` plies after the last sign of progress.
+pub(crate) fn chances(logits: [f32; 3], halfmoves: u32) -> Wdl {
+    let highest = logits.into_iter().fold(f32::MIN, f32::max);
+    // `libm` gives the same bits on every CPU, which reproducible searches rely on.
+    let [win, draw, loss] = logits.map(|logit| libm::expf(logit - highest));
+    let kept = 1.0 - FIFTY_MOVE_DAMPING * halfmoves.min(100) as f32 / 100.0;
+    let share = kept / (win + draw + loss);
+    let (win, loss) = (win * share, loss * share);
+    Wdl::new(win, (1.0 - win - loss).max(0.0), loss)
+}
+
+impl<S: Simd> EvaluatorSession for Session<S> {
+    fn submit(&mut self, leaves: &[Leaf<'_>]) -> Result<(), EvaluatorError> {
+        let simd = self.simd;
+        self.predictions.clear();
+        for leaf in leaves {
+            if let Some(prediction) = self.mates_by_rule.then(|| mating::predict(leaf)).flatten() {
+                self.predictions.push(prediction);
+                continue;
+            }
+            let (outcomes, logits) = simd.enable(
+                #[inline(always)]
+                || {
+                    self.features.describe(leaf.position(), leaf.moves());
+                    self.weights
+                        .forward(simd, &self.features, &mut self.activations)
+                },
+            );
+            let wdl = chances(outcomes, leaf.position().halfmoves());
+
+            self.predictions.push(Prediction::new(wdl, logits));
+        }
+        Ok(())
+    }
+
+    fn collect(&mut self) -> Result<Vec<Prediction>, EvaluatorError> {
+        Ok(std::mem::take(&mut self.predictions))
+    }
+}

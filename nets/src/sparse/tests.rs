@@ -1,0 +1,52 @@
+use engine_core::{Game, Variant};
+
+use super::*;
+
+fn predict(net: &Network, fen: &str) -> (Vec<String>, Prediction) {
+    let game = Game::from_variant_fen(fen, Variant::Chess960).unwrap();
+    let moves = game.position().move_list();
+    let mut session = net.session().unwrap();
+    session
+        .submit(Leaf::new(game.positions(), &[], &moves).as_slice())
+        .unwrap();
+    let names = moves.iter().map(ToString::to_string).collect();
+    (names, session.collect().unwrap().remove(0))
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
+    let net = crate::embedded::policy().unwrap();
+    for fen in [
+        "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",
+        "3Q4/1Q4Q1/4Q3/2Q4R/Q4Q2/3Q4/1Q4Rp/1K1BBNNk w - - 0 1",
+        "4k3/8/8/8/3pP3/8/1p6/R3K3 b - e3 0 1",
+    ] {
+        let portable = predict(&net.clone().using(InstructionSet::Scalar), fen);
+        for instructions in InstructionSet::available() {
+            assert_eq!(predict(&net.clone().using(instructions), fen), portable);
+        }
+    }
+}
+
+#[test]
+fn a_position_and_its_mirror_images_look_the_same() {
+    let net = crate::embedded::policy().unwrap();
+    let [white, black, mirrored] = [
+        ("6k1/1r3pp1/7p/3N4/8/1P6/5PPP/4R1K1 w - - 0 1", "d5e7"),
+        ("4r1k1/5ppp/1p6/8/3n4/7P/1R3PP1/6K1 b - - 0 1", "d4e2"),
+        ("1k6/1pp3r1/p7/4N3/8/6P1/PPP5/1K1R4 w - - 0 1", "e5d7"),
+    ]
+    .map(|(fen, played)| {
+        let (moves, prediction) = predict(&net, fen);
+        let index = moves.iter().position(|name| name == played).unwrap();
+        (prediction.wdl, prediction.logits[index])
+    });
+    assert_eq!([black, mirrored], [white; 2]);
+}
+
+#[test]
+fn a_lead_fades_as_the_fifty_move_counter_rises() {
+    let [fresh, stale] = [0, 90].map(|halfmoves| chances([3.0, 0.0, -3.0], halfmoves));
+    assert!(fresh.q() > 0.9 && (0.4..0.6).contains(&stale.q()));
+    assert!((stale.win + stale.draw + stale.loss - 1.0).abs() < 1e-6);
+}

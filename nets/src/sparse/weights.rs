@@ -1,0 +1,164 @@
+//! The sparse net's integers, and the forward pass over them.
+
+use bytemuck::cast;
+use serde::{Deserialize, Serialize};
+
+use super::features::{Features, INPUTS, POLICY_ROWS};
+use crate::container::{self, ContainerError, Contents};
+use crate::simd::{LANES, Line, QUADS, Simd};
+
+/// The first neurons of the trunk, which the policy reads.
+pub const POLICY_WIDTH: usize = 128;
+pub const VALUE_HIDDEN: usize = 32;
+/// The integers that stand for one in the trunk, and in the weights after it.
+pub const NEURON_ONE: i16 = 255;
+pub const WEIGHT_ONE: i32 = 1024;
+const SQUARE_SHIFT: i32 = 6;
+/// What stands for one in a sum of activations times weights.
+pub const SUM_ONE: f32 =
+    (NEURON_ONE as i32 * NEURON_ONE as i32 * WEIGHT_ONE) as f32 / (1 << SQUARE_SHIFT) as f32;
+const BLOCK: usize = POLICY_WIDTH / LANES;
+
+/// The shape that a file declares.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Shape {
+    pub width: usize,
+}
+
+impl Contents for Shape {
+    const KIND: &'static str = "sparse policy/value net";
+}
+
+impl Shape {
+    pub const RULE: &'static str = "width, which must be a multiple of 128 up to 2048";
+
+    pub fn is_valid(self) -> bool {
+        (1..=2048).contains(&self.width) && self.width.is_multiple_of(POLICY_WIDTH)
+    }
+}
+
+type Block = [Line; BLOCK];
+
+pub struct Weights {
+    trunk_biases: Vec<Block>,
+    trunk: Vec<Block>,
+    policy: Vec<Block>,
+    value_hidden: Vec<Block>,
+    value_hidden_biases: Vec<i32>,
+    value_output: Vec<[i16; VALUE_HIDDEN]>,
+    value_output_biases: Vec<i32>,
+}
+
+#[inline(always)]
+fn total<S: Simd>(simd: S, sums: S::Vector) -> i32 {
+    let mut total = 0_i32;
+    for lane in cast::<_, [i32; QUADS]>(simd.store(sums)) {
+        total = total.wrapping_add(lane);
+    }
+    total
+}
+
+#[inline(always)]
+fn add<S: Simd>(simd: S, sums: &mut [S::Vector; BLOCK], block: &Block) {
+    for (sum, line) in sums.iter_mut().zip(block) {
+        *sum = simd.add16(*sum, simd.load(line));
+    }
+}
+
+impl Weights {
+    pub fn decode(bytes: &[u8]) -> Result<Self, ContainerError> {
+        let (shape @ Shape { width }, tensors) = container::open(bytes)?;
+        if !shape.is_valid() {
+            return Err(ContainerError::Corrupt(Shape::RULE.to_owned()));
+        }
+        Ok(Self {
+            trunk_biases: tensors.copy::<i16, _>("trunk.bias", &[width])?,
+            trunk: tensors.copy::<i16, _>("trunk.weight", &[INPUTS, width])?,
+            policy: tensors.copy::<i16, _>("policy.weight", &[POLICY_ROWS, POLICY_WIDTH])?,
+            value_hidden: tensors.copy::<i16, _>("hidden.weight", &[VALUE_HIDDEN, width])?,
+            value_hidden_biases: tensors.copy::<i32, _>("hidden.bias", &[VALUE_HIDDEN])?,
+            value_output: tensors.copy::<i16, _>("wdl.weight", &[3, VALUE_HIDDEN])?,
+            value_output_biases: tensors.copy::<i32, _>("wdl.bias", &[3])?,
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.trunk_biases.len() * POLICY_WIDTH
+    }
+
+    /// Room for the trunk's activations.
+    pub fn scratch(&self) -> Vec<Block> {
+        self.trunk_biases.clone()
+    }
+
+    /// The logits of a win, a draw and a loss, and of each move.
+    #[inline(always)]
+    pub fn forward<S: Simd>(
+        &self,
+        simd: S,
+        features: &Features,
+        activations: &mut [Block],
+    ) -> ([f32; 3], Vec<f32>) {
+        self.activate(simd, &features.inputs, activations);
+        let mut logits = Vec::with_capacity(features.moves.len());
+        for rows in &features.moves {
+            let mut weights = [simd.zero(); BLOCK];
+            for &row in rows {
+                add(simd, &mut weights, &self.policy[usize::from(row)]);
+            }
+            let mut sums = simd.zero();
+            for (weights, line) in weights.into_iter().zip(&activations[0]) {
+                sums = simd.add32(sums, simd.pair_products(weights, simd.load(line)));
+            }
+            logits.push(total(simd, sums) as f32 * SUM_ONE.recip());
+        }
+        (self.value(simd, activations), logits)
+    }
+
+    /// Sums the inputs' rows, then clips and squares each neuron.
+    #[inline(always)]
+    fn activate<S: Simd>(&self, simd: S, inputs: &[u16], activations: &mut [Block]) {
+        let blocks = self.trunk_biases.len();
+        for (at, block) in activations.iter_mut().enumerate() {
+            let mut sums = [simd.zero(); BLOCK];
+            add(simd, &mut sums, &self.trunk_biases[at]);
+            for &input in inputs {
+                add(
+                    simd,
+                    &mut sums,
+                    &self.trunk[usize::from(input) * blocks + at],
+                );
+            }
+            for (line, sum) in block.iter_mut().zip(sums) {
+                let clipped = simd.clip16(sum, NEURON_ONE);
+                *line = simd.store(simd.shifted_product16(clipped, clipped, SQUARE_SHIFT));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn value<S: Simd>(&self, simd: S, activations: &[Block]) -> [f32; 3] {
+        let lines = activations.as_flattened();
+        let rows = self.value_hidden.as_flattened().chunks_exact(lines.len());
+        let mut hidden = [0; VALUE_HIDDEN];
+        for ((neuron, row), bias) in hidden.iter_mut().zip(rows).zip(&self.value_hidden_biases) {
+            let mut sums = simd.zero();
+            for (weights, line) in row.iter().zip(lines) {
+                sums = simd.add32(
+                    sums,
+                    simd.pair_products(simd.load(weights), simd.load(line)),
+                );
+            }
+            *neuron = total(simd, sums).wrapping_add(*bias).max(0);
+        }
+        let mut logits = [0.0; 3];
+        for (outcome, logit) in logits.iter_mut().enumerate() {
+            let mut sum = i64::from(self.value_output_biases[outcome]) * i64::from(WEIGHT_ONE);
+            for (&weight, neuron) in self.value_output[outcome].iter().zip(hidden) {
+                sum += i64::from(weight) * i64::from(neuron);
+            }
+            *logit = sum as f32 / (SUM_ONE * WEIGHT_ONE as f32);
+        }
+        logits
+    }
+}

@@ -1,0 +1,122 @@
+//! Training data, and the three nets that learn from it.
+//!
+//! The loop, its files and its progress line are in `tribune-bench`.
+
+mod adam;
+pub mod data_file;
+mod graph;
+mod nnue;
+pub mod record;
+mod resnet;
+mod sparse;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+use std::path::Path;
+
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::container::ContainerError;
+pub use adam::{Parameter, Step};
+pub use nnue::NnueLearner;
+use record::GameRecord;
+pub use resnet::ResnetLearner;
+pub use sparse::SparseLearner;
+
+/// Why a net could not be made, trained or exported.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrainError {
+    /// The net cannot have the size that was asked for.
+    #[error("bad {0}")]
+    Shape(&'static str),
+    /// Candle failed.
+    #[error(transparent)]
+    Candle(#[from] candle_core::Error),
+    /// The file could not be put together.
+    #[error(transparent)]
+    Container(#[from] ContainerError),
+    /// The device cannot be used, or the exported net cannot be run.
+    #[error("{0}")]
+    Net(engine_core::EvaluatorError),
+}
+
+/// Mean losses over a batch. A perfect net has zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Loss {
+    /// The NNUE's squared error, or the divergence from the target's WDL.
+    pub value: f32,
+    /// The divergence from the target's policy, for a net that has one.
+    pub policy: f32,
+}
+
+/// How far an exported net's outputs lie from those of the floats that it was made from.
+#[derive(Clone, Copy, Debug)]
+pub struct Disagreement {
+    /// The mean difference.
+    pub mean: f32,
+    /// The greatest.
+    pub greatest: f32,
+    /// What they are measured in.
+    pub unit: &'static str,
+}
+
+impl Disagreement {
+    fn of(differences: &[f32], unit: &'static str) -> Self {
+        let sizes = differences.iter().map(|difference| difference.abs());
+        Self {
+            mean: sizes.clone().sum::<f32>() / differences.len().max(1) as f32,
+            greatest: sizes.fold(0.0, f32::max),
+            unit,
+        }
+    }
+}
+
+/// A net in training. On the CPU its results depend on neither the threads nor the clock.
+pub trait Learner: Send {
+    /// The unit that is shuffled: a position, or a short run of them.
+    type Example: Send + Sync;
+
+    /// Adds what can be learnt from a game. `result_weight` is the share of a value target that
+    /// the game's result gets, where there is a search value too.
+    fn examples(
+        game: &GameRecord,
+        result_weight: f32,
+        rng: &mut ChaCha8Rng,
+        examples: &mut Vec<Self::Example>,
+    );
+
+    /// The labelled positions in an example.
+    fn positions(_example: &Self::Example) -> usize {
+        1
+    }
+
+    /// The loss on a batch, which with a `step` is then learnt from.
+    fn run(&mut self, batch: &[Self::Example], step: Option<Step>) -> Result<Loss, TrainError>;
+
+    /// All that changes in training, in an order that checkpoints rely on.
+    fn parameters(&mut self) -> Vec<&mut Parameter>;
+
+    /// The file that the engine loads.
+    fn export(&mut self) -> Result<Vec<u8>, TrainError>;
+
+    /// Runs the exported net as the engine does, and compares it with this one.
+    fn disagreement(
+        &mut self,
+        batch: &[Self::Example],
+        exported: &Path,
+    ) -> Result<Disagreement, TrainError>;
+}
+
+fn quantised<'a>(values: impl IntoIterator<Item = &'a f32>, one: f32) -> Vec<i16> {
+    let scaled = values.into_iter().map(|value| (value * one).round() as i16);
+    scaled.collect()
+}
+
+fn quantised_wide<'a>(values: impl IntoIterator<Item = &'a f32>, one: f32) -> Vec<i32> {
+    let scaled = values.into_iter().map(|value| (value * one).round() as i32);
+    scaled.collect()
+}

@@ -1,0 +1,29 @@
+use super::*;
+use crate::train::tests::{examples, rng};
+
+#[test]
+fn the_cpu_ops_give_the_loss_and_gradients_of_the_plain_graph() {
+    let mut learner = SparseLearner::new(256, Device::Cpu, &mut rng(0)).unwrap();
+    let examples = examples::<SparseLearner>(0..1);
+    let batch = Batch::of(&examples);
+    let [plain, custom] = [Ops::Plain, Ops::Cpu].map(|ops| {
+        learner.ops = ops;
+        let weights = learner.store.tensors(&learner.device).unwrap();
+        let logits = learner.forward(&weights, &batch).unwrap();
+        let (objective, _) = batch.targets.objective(&logits, 1.0).unwrap();
+        let gradients = objective.backward().unwrap();
+        let tensors = weights.iter().map(|tensor| gradients.get(tensor).unwrap());
+        let numbers = |tensor: &Tensor| tensor.flatten_all().unwrap().to_vec1::<f32>().unwrap();
+        tensors.chain([&objective]).map(numbers).collect::<Vec<_>>()
+    });
+    for (plain, custom) in plain.iter().zip(&custom) {
+        let largest = plain.iter().fold(0.0, |largest, x| x.abs().max(largest));
+        assert!(largest > 0.0 && plain.len() == custom.len());
+        assert!(
+            plain
+                .iter()
+                .zip(custom)
+                .all(|(a, b)| (a - b).abs() <= 1e-4 * largest)
+        );
+    }
+}
