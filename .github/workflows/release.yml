@@ -1,0 +1,63 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  cpu:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { platform: linux-x86_64, runner: ubuntu-22.04 }
+          - { platform: linux-aarch64, runner: ubuntu-22.04-arm }
+          - { platform: windows-x86_64, runner: windows-latest }
+          - { platform: macos-aarch64, runner: macos-latest }
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable && rustup default stable
+      - run: cargo build --release --locked --workspace --bins
+      - run: target/release/tribune bench
+      - run: scripts/archive target/release tribune-${{ matrix.platform }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: target/dist/*
+
+  # Apart from the others, since these programs start only where NVIDIA's driver is installed.
+  cuda:
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup update stable && rustup default stable
+      - run: scripts/build-cuda
+      - run: scripts/archive target/cuda/release tribune-linux-x86_64-cuda
+      - uses: actions/upload-artifact@v4
+        with:
+          name: linux-x86_64-cuda
+          path: target/dist/*
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: [cpu, cuda]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" tribune-*
+        env:
+          GH_TOKEN: ${{ github.token }}
