@@ -4,7 +4,7 @@
 //! these endings for that to lead anywhere, so the policy follows the hand-written mating terms.
 
 use engine_core::value::UNITS_PER_CENTIPAWN;
-use engine_core::{Leaf, Prediction};
+use engine_core::{Leaf, Prediction, Role};
 
 use crate::classical::mating_score;
 
@@ -14,11 +14,23 @@ const SPREAD: f32 = 6.0;
 const LOWEST_LOGIT: f32 = -5.0;
 /// Odds of a win that no other ending gets, so that the last piece is taken.
 const WIN_LOGIT: f32 = 6.0;
+/// The tree does not find the mate with bishop and knight, and should not trade down to it.
+const BISHOP_AND_KNIGHT_LOGIT: f32 = 1.0;
 
 /// `None` unless pieces that can force mate face a bare king.
 pub fn predict(leaf: &Leaf<'_>) -> Option<Prediction> {
     let position = leaf.position();
-    let win = WIN_LOGIT * mating_score(position)?.value().signum() as f32;
+    let sign = mating_score(position)?.value().signum() as f32;
+    let is_bishop_and_knight = position.occupied().count() == 4
+        && [Role::Bishop, Role::Knight]
+            .iter()
+            .all(|&role| position.by_role(role).any());
+    let win = sign
+        * if is_bishop_and_knight {
+            BISHOP_AND_KNIGHT_LOGIT
+        } else {
+            WIN_LOGIT
+        };
     let worth = |&played| mating_score(&position.after(played)).map_or(0, |score| -score.value());
     let values: Vec<_> = leaf.moves().iter().map(worth).collect();
     let best = *values.iter().max()?;
