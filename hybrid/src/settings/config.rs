@@ -61,9 +61,9 @@ engine_core::tunables! {
     /// The hybrid's constants that are not options.
     pub struct Params {
         /// The percentage of all threads' time that goes to playouts.
-        tree_share = 20, 1..=100, step 3;
+        tree_share = 11, 1..=100, step 3;
         /// The percentage that goes to checks. The root search gets what the two leave.
-        check_share = 20, 1..=100, step 3;
+        check_share = 5, 1..=100, step 2;
         /// The alpha-beta nodes that a playout is charged as. 0 takes the evaluator's own figure.
         playout_cost = 0, 0..=10_000_000, step 10;
         /// The visits that a move needs before the lazy schedule checks it.
@@ -75,9 +75,9 @@ engine_core::tunables! {
         /// The percentage of the checks' work kept for deeper checks while first checks wait.
         check_deepening_share = 30, 1..=99, step 5;
         /// How many plies short of the root search's depth the guard checks.
-        guard_depth_gap = 1, 0..=10, step 1;
+        guard_depth_gap = 0, 0..=10, step 1;
         /// How many plies the root search may gain before a guard verdict is too old to use.
-        guard_depth_slack = 2, 0..=10, step 1;
+        guard_depth_slack = 0, 0..=10, step 1;
         /// How many of the tree's moves the guard tries before it takes alpha-beta's.
         guard_candidates = 4, 1..=32, step 1;
         /// The root score, either way, beyond which alpha-beta picks the move: the tree's values

@@ -102,7 +102,7 @@ fn vetoes() -> Vec<OptionSpec> {
         ),
         option(
             "GuardMargin",
-            spin(12, 0, GUARD_OFF),
+            spin(6, 0, GUARD_OFF),
             "Centipawns that the played move may lie below the root score; the maximum turns the guard off",
             |config, value| {
                 config.guard_margin = (value.integer() < GUARD_OFF).then(|| value.integer() as i32)

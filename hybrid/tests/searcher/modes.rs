@@ -81,7 +81,11 @@ fn node_and_depth_limits_are_met() {
 #[test]
 fn the_work_limit_charges_playouts_and_nodes_alike() {
     for mode in MODES {
-        let mut searcher = small(mode).option("playout_cost", 50).build().unwrap();
+        let mut searcher = small(mode)
+            .option("playout_cost", 50)
+            .option("tree_share", 20)
+            .build()
+            .unwrap();
         let counts = searcher
             .search(&Game::new(), Limits::work(100_000))
             .unwrap()

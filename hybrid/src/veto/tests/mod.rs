@@ -333,7 +333,7 @@ fn bounds_survive_reuse_and_meet_the_new_bar() {
 
 #[test]
 fn the_guard_checks_the_leader_near_root_depth_against_its_own_margin() {
-    for_both_colours(&[("GuardMargin", "10")], |rig| {
+    for_both_colours(&[("GuardMargin", "10"), ("guard_depth_gap", "1")], |rig| {
         rig.play_out(100);
         for (rank, score, clearance) in [
             (0, cp(5), Clearance::Refused),
