@@ -62,8 +62,10 @@ impl Axis {
         let (low, high) = extremes
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             .unwrap_or((0.0, 1.0));
-        let (low, high) = if high - low < 1e-9 {
-            (low - 1.0, high + 1.0)
+        // Adding one to a huge number would leave it as it is.
+        let unit = (low.abs() * 1e-6).max(1.0);
+        let (low, high) = if high - low < 1e-9 * unit {
+            (low - unit, high + unit)
         } else {
             (low, high)
         };
