@@ -20,6 +20,10 @@ pub fn sha256(mut source: impl Read) -> Result<String> {
     Ok(format!("{:x}", hasher.finalize()))
 }
 
+pub fn sha256_of(path: &Path) -> Result<String> {
+    sha256(open(path)?).with_context(|| format!("cannot read {}", path.display()))
+}
+
 /// A short name that only equal values share.
 pub fn fingerprint(value: &impl Serialize) -> Result<String> {
     Ok(sha256(serde_json::to_vec(value)?.as_slice())?[..16].to_owned())

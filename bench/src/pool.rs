@@ -30,8 +30,11 @@ pub fn check_interrupt() -> Result<()> {
 }
 
 pub fn threads_or_cores(threads: Option<u16>) -> usize {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     threads.map_or_else(cores, usize::from)
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Hands out the jobs in order, to one thread for each slot, and returns the first error.

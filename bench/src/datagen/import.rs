@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::output::Output;
-use super::{Destination, hash_of, result_of};
+use super::{Destination, result_of};
 use crate::{files, pool};
 
 #[derive(clap::Args, Serialize)]
@@ -27,7 +27,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let (destination, name) = (&args.destination, args.file.display());
     let mut recipe = serde_json::to_value(args)?;
-    recipe["file"] = hash_of(&args.file)?.into();
+    recipe["file"] = files::sha256_of(&args.file)?.into();
     let output = Output::open(&destination.out, &recipe)?;
     let mut wanted = destination.shard.deal(output.next_number()).peekable();
     let numbered = (0..).zip(pgn::games(files::open(&args.file)?));

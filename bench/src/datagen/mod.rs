@@ -105,10 +105,6 @@ trait Player: Send {
     fn play(&mut self, game: Game, record: &mut GameRecord, rng: &mut ChaCha8Rng) -> Result<()>;
 }
 
-fn hash_of(path: &Path) -> Result<String> {
-    files::sha256(files::open(path)?).with_context(|| format!("cannot read {}", path.display()))
-}
-
 fn result_of(game: &Game) -> Option<GameResult> {
     game.ending().map(|ending| match ending {
         Ending::Checkmate => GameResult::Win(!game.position().turn()),
@@ -160,7 +156,12 @@ impl Games {
 
         let mut recipe = serde_json::to_value(recipe)?;
         recipe["net"] = net_hash.into();
-        recipe["book"] = self.book.as_deref().map(hash_of).transpose()?.into();
+        recipe["book"] = self
+            .book
+            .as_deref()
+            .map(files::sha256_of)
+            .transpose()?
+            .into();
         let numbers = |first| {
             let dealt = self.destination.shard.deal(first);
             dealt.take_while(|&number| number < self.games)

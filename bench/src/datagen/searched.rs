@@ -15,7 +15,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::labels::Labeller;
-use super::{Games, LONGEST_GAME, Player, hash_of, result_of};
+use super::{Games, LONGEST_GAME, Player, result_of};
 use crate::{files, pool};
 
 const TABLE_BYTES: usize = 4 << 20;
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
         Some(path) => {
             let net = nets::nnue::Network::load(Path::new(path));
             let net = net.with_context(|| format!("cannot load {path}"))?;
-            (net.evaluator(), hash_of(Path::new(path))?)
+            (net.evaluator(), files::sha256_of(Path::new(path))?)
         }
     };
     args.games.play(args, hash, || {

@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
 use serde::Serialize;
 
-use super::{Games, LONGEST_GAME, Player, hash_of, result_of};
+use super::{Games, LONGEST_GAME, Player, result_of};
 use crate::net_eval::softmax;
 use crate::{files, pool};
 
@@ -61,7 +61,7 @@ pub fn run(args: &Args) -> Result<()> {
     );
     let (net, _) = crate::net_eval::load(args.weights.as_deref(), args.device)?;
     let hash = match &args.weights {
-        Some(path) => hash_of(path)?,
+        Some(path) => files::sha256_of(path)?,
         None => files::sha256(nets::embedded::POLICY)?,
     };
     args.games.play(args, hash, || {

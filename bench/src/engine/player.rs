@@ -61,7 +61,7 @@ fn own_binary() -> Result<PathBuf> {
 pub fn own_hash() -> Result<String> {
     static HASH: std::sync::OnceLock<String> = std::sync::OnceLock::new();
     if HASH.get().is_none() {
-        let _ = HASH.set(files::sha256(files::open(&own_binary()?)?)?);
+        let _ = HASH.set(files::sha256_of(&own_binary()?)?);
     }
     HASH.get().cloned().context("the binary has no hash")
 }
@@ -249,7 +249,7 @@ impl Player {
 
     fn hash_file(&mut self, key: String, path: &Path) -> Result<()> {
         self.stamps.push((path.to_owned(), stamp(path)));
-        self.hashes.insert(key, files::sha256(files::open(path)?)?);
+        self.hashes.insert(key, files::sha256_of(path)?);
         Ok(())
     }
 

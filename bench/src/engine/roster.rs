@@ -115,7 +115,7 @@ impl ResourceArgs {
         &self,
         players: impl IntoIterator<Item = &'a Player>,
     ) -> Result<Vec<Stable>> {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let cores = crate::pool::cores();
         let threads = players.into_iter().map(Player::threads).max().unwrap_or(1);
         let concurrency = self
             .concurrency

@@ -208,7 +208,7 @@ fn load(path: &Path, args: &Args) -> Result<(SuiteResult, Vec<Case>)> {
         args.loss || cases.iter().any(Case::has_goal),
         "{file} gives no solutions: score its moves with --loss"
     );
-    let sha256 = files::sha256(files::open(path)?)?;
+    let sha256 = files::sha256_of(path)?;
     Ok((
         SuiteResult {
             file,
