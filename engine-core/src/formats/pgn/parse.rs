@@ -160,7 +160,8 @@ fn with_early_nags(mut line: Variation, nags: Vec<u8>) -> Variation {
 }
 
 fn start_at(fen: &str, variant: Variant) -> Result<Game, FenError> {
-    let fen = plain_dashes(fen);
+    // Control characters are written back as spaces, so they must be read as such.
+    let fen = plain_dashes(fen).replace(char::is_control, " ");
     let game = parse_fen(&fen, variant)?;
     if needs_chess960(&game) {
         return parse_fen(&fen, Variant::Chess960);

@@ -123,3 +123,12 @@ fn a_numbered_move_is_never_taken_for_stray_text() {
     let found = parse_all(b"1. e4 e5\n\n2. Nf3 White wins");
     assert!(matches!(found[..], [Err(_)]), "{found:?}");
 }
+
+#[test]
+fn a_control_character_in_a_fen_is_the_space_that_it_is_written_as() {
+    let read = |counters| {
+        parse_all(format!("[FEN \"8/8/8/8/8/k7/8/K6R w - - {counters}\"]\n*").as_bytes())
+    };
+    assert!(matches!(read("0\u{1}1")[..], [Ok(_)]));
+    assert!(matches!(read("0 99999999999\u{1}1")[..], [Err(_)]));
+}
