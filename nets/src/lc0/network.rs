@@ -142,7 +142,9 @@ fn open_cuda(number: usize) -> Result<candle_core::Device> {
             "this program was built without the cuda feature".to_owned(),
         ));
     }
-    candle_core::Device::new_cuda(number).map_err(|error| failure(Backend::Cuda(number), &error))
+    // One thread may start a pass that another reads, and `new_cuda` gives each its own stream.
+    candle_core::Device::new_cuda_with_stream(number)
+        .map_err(|error| failure(Backend::Cuda(number), &error))
 }
 
 /// Runs one position, so that a device that cannot run the graph fails now and not in a search.
