@@ -47,5 +47,5 @@ pub use statistics::Statistics;
 pub use stop::StopHandle;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;
