@@ -1,10 +1,9 @@
 //! Correction histories: how far searches have differed from the static score in like positions.
 
 use bytemuck::{Pod, Zeroable};
-use engine_core::{Color, Position, Role, Value};
+use engine_core::{Color, Position, Role, Value, prefetch};
 
 use crate::Params;
-use crate::memory::prefetch;
 use crate::ordering::{Continuations, NO_MOVE, PIECE_SQUARES, nudge};
 use crate::table::SCRAMBLE;
 

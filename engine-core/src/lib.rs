@@ -19,6 +19,7 @@ mod perft;
 #[doc(hidden)]
 pub mod polyglot;
 mod position;
+mod prefetch;
 mod score;
 pub mod tablebase;
 pub mod tunables;
@@ -36,6 +37,7 @@ pub use perft::perft;
 #[doc(hidden)]
 pub use position::sliders;
 pub use position::{FenError, FenRepair, MoveError, Position, Variant, exchange_value};
+pub use prefetch::prefetch;
 pub use score::{Score, Wdl};
 pub use shakmaty::{self, Bitboard, Color, Piece, Role, Square};
 pub use value::Value;

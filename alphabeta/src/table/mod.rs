@@ -11,13 +11,11 @@ use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, io};
 
-use engine_core::{Move, Position};
+use engine_core::{Move, Position, prefetch};
 
 use buckets::{Bucket, Buckets, SLOTS};
 use entry::{AGES, Packed};
 pub(crate) use entry::{Entry, Kind};
-
-use crate::memory::prefetch;
 
 const SEAL_BITS: usize = 21;
 const SEAL_MASK: u64 = (1 << SEAL_BITS) - 1;

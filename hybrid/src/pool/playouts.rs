@@ -29,6 +29,9 @@ const RUN_NODES: u64 = 200;
 const OVERLAPPED_BATCHES: usize = 8;
 /// A run adds a batch for this many batches so far, so that a short search keeps to its limits.
 const BATCHES_PER_GROWTH: u64 = 16;
+/// A fast net's batch grows to this many leaves, by one for so many visits of the root.
+const FAST_NET_BATCH: u64 = 24;
+const VISITS_PER_FAST_LEAF: u64 = 1024;
 
 pub(super) struct Playouts {
     evaluator: Arc<dyn PolicyValueEvaluator>,
@@ -108,11 +111,21 @@ impl Playouts {
         }
     }
 
+    /// A fast net gains nothing from a batch, but a large tree is walked faster by several playouts
+    /// at once, and is too settled for them to miss each other's results.
+    fn natural_batch(&self, search: &Search) -> usize {
+        let is_fast = u64::from(self.evaluator.nominal_cost()) * FAST_NET_BATCH <= RUN_NODES;
+        let tree = is_fast.then(|| search.tree()).flatten();
+        let for_tree = tree.map_or(1, |tree| tree.root().visits() / VISITS_PER_FAST_LEAF);
+        let for_net = self.evaluator.preferred_batch().clamp(1, 1024);
+        for_net.max(for_tree.min(FAST_NET_BATCH) as usize)
+    }
+
     /// Fits a run to the clock. It has no leaf if even one would outlast the move and alpha-beta
     /// can answer alone.
     fn plan(&self, search: &Search) -> Plan {
         let mut leaves = match search.config.minibatch {
-            0 => self.evaluator.preferred_batch().clamp(1, 1024),
+            0 => self.natural_batch(search),
             given => given,
         };
         let mut batches = if self.evaluator.is_asynchronous() {

@@ -1,6 +1,7 @@
 //! Playouts, a batch at a time: gather leaves, evaluate them, back the results up.
 
 mod evaluation;
+mod scouting;
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -9,17 +10,22 @@ use std::sync::atomic::Ordering::Relaxed;
 use engine_core::tablebase::{Outcome, Tablebases};
 use engine_core::{Game, KeyHistory, Move, Position, Prediction, Wdl};
 
+use self::scouting::{Scouts, enter_child};
 use crate::backup::back_up;
 use crate::edge::{Prior, sort_edges};
 use crate::proof::{Certainty, prove};
-use crate::select::Choice;
+
 use crate::tally::Estimate;
-use crate::{Bars, Cache, EdgeSet, NodeId, NodeView, Params, Puct, Tree};
+use crate::{Bars, Cache, NodeId, NodeView, Params, Puct, Tree};
 
 /// Playouts that need no evaluation are backed up at once, up to this many for each leaf asked for.
 pub const PLAYOUTS_PER_LEAF: u64 = 4;
 /// At the fifty-move limit most moves draw at once, and the one that does not may look absurd.
 const FIFTY_MOVE_FLATTENING: f32 = 8.0;
+/// A tree with fewer visits fits in the processor's cache, so scouts would save nothing.
+const SCOUTED_VISITS: u64 = 1024;
+/// About as many loads as a processor keeps waiting.
+const MAX_SCOUTS: u64 = 32;
 
 /// What the playouts of one search have in common.
 #[derive(Clone, Copy)]
@@ -76,6 +82,7 @@ pub struct Batch {
     line: Vec<Move>,
     priors: Vec<Prior>,
     edges: Vec<u32>,
+    scouts: Scouts,
 }
 
 impl Batch {
@@ -99,17 +106,26 @@ impl Batch {
         let max_playouts = max_playouts.min(max_leaves * PLAYOUTS_PER_LEAF);
         let max_collisions = max_leaves.max(context.params.tree_max_collisions as u64);
         let mut history = KeyHistory::new(context.game);
-        while (self.pending.len() as u64) < max_leaves
-            && self.playouts + (self.pending.len() as u64) < max_playouts
-            && (self.collisions.len() as u64) < max_collisions
-            && !tree.is_full()
-        {
-            history.rewind();
-            let last = self.pending.last();
-            self.positions
-                .truncate(last.map_or(0, |leaf| leaf.line.end));
-            self.moves.truncate(last.map_or(0, |leaf| leaf.moves.end));
-            self.descend(tree, context, &mut history);
+        let is_large = tree.root().visits() >= SCOUTED_VISITS && tree.root().edge_count() > 0;
+        while !tree.is_full() {
+            let pending = self.pending.len() as u64;
+            let wanted = (max_leaves - pending)
+                .min(max_playouts - self.playouts - pending)
+                .min(max_collisions - self.collisions.len() as u64);
+            match wanted {
+                0 => break,
+                2.. if is_large => {
+                    let mut scouts = std::mem::take(&mut self.scouts);
+                    for route in scouts.send(tree, context, wanted.min(MAX_SCOUTS) as usize) {
+                        self.play_out(tree, context, &mut history, &route.nodes);
+                    }
+                    self.scouts = scouts;
+                }
+                _ => {
+                    tree.root().node.enter();
+                    self.play_out(tree, context, &mut history, &[]);
+                }
+            }
         }
     }
 
@@ -123,34 +139,47 @@ impl Batch {
         self.pending.is_empty() && self.collisions.is_empty()
     }
 
-    fn descend(&mut self, tree: &Tree, context: &Context<'_>, history: &mut KeyHistory) {
+    /// Goes on with a playout that is in flight at the root and along `route`.
+    fn play_out(
+        &mut self,
+        tree: &Tree,
+        context: &Context<'_>,
+        history: &mut KeyHistory,
+        route: &[u32],
+    ) {
+        history.rewind();
+        let last = self.pending.last();
+        self.positions
+            .truncate(last.map_or(0, |leaf| leaf.line.end));
+        self.moves.truncate(last.map_or(0, |leaf| leaf.moves.end));
+        self.line.clear();
+        self.descend(tree, context, history, route);
+        // A draw or a new proof may have ended it short of where it was scouted to.
+        for &index in route.iter().skip(self.line.len()) {
+            tree.nodes[index].leave();
+        }
+    }
+
+    fn descend(
+        &mut self,
+        tree: &Tree,
+        context: &Context<'_>,
+        history: &mut KeyHistory,
+        route: &[u32],
+    ) {
         let mut view = tree.root();
         let mut position = *context.game.position();
-        self.line.clear();
-        view.node.enter();
         loop {
-            if view.edge_count() == 0 {
-                return self.reach_leaf(view, &position, history, context);
-            }
-            let restricted =
-                self.line.is_empty() && context.root_moves.len() < view.edge_count().into();
-            let excluded = if restricted {
-                view.edges_outside(context.root_moves)
-            } else {
-                EdgeSet::default()
+            view = match route.get(self.line.len()) {
+                Some(&index) => tree.view(index),
+                None if view.edge_count() == 0 => {
+                    return self.reach_leaf(view, &position, history, context);
+                }
+                None => match enter_child(view, &self.line, context) {
+                    Some(child) => child,
+                    None => return self.collisions.push(view.index),
+                },
             };
-            let blocked = view.blocked_edges(context.bars, &self.line, excluded);
-            let child = match context.puct.select(context.params, view, &blocked) {
-                Some(Choice::Child(child)) => Some(child),
-                Some(Choice::Untried(index)) => tree.child_or_new(view, index),
-                None => None,
-            };
-            let Some(child) = child else {
-                return self.collisions.push(view.index);
-            };
-            view = child;
-            view.node.enter();
-
             let played = view.node.edge_in().played;
             position.play(played);
             history.push(&position);

@@ -25,6 +25,24 @@ fn threads_lose_no_visit_and_leave_none_in_flight() {
 }
 
 #[test]
+fn a_scouted_playout_that_meets_a_draw_on_its_way_is_counted_once() {
+    let mut game = Game::from_fen("k7/8/8/p1p1p1p1/P1P1P1P1/8/8/K7 w - - 0 1").unwrap();
+    let mut fixture = Fixture::new(ROOMY, game.clone());
+    fixture.run(100, 1);
+    // After each step back, lines that were expanded repeat a position after the root.
+    game.play_uci("a1b1 a8b8").unwrap();
+    fixture.game = game;
+    for _ in 0..3 {
+        fixture.move_root();
+        let before = fixture.root_visits();
+        assert!(fixture.run(6_000, 24).largest_batch > 4);
+        assert_eq!(fixture.root_visits(), before + 6_000);
+        for_each_node(fixture.tree.read().root(), |_| {});
+        fixture.game.undo();
+    }
+}
+
+#[test]
 fn the_first_visits_follow_the_priors() {
     let fixture = Fixture::new(ROOMY, Game::new());
     fixture.run(2, 1);
