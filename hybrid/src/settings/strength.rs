@@ -9,10 +9,11 @@ use super::{Config, SearchMode, VetoSchedule};
 pub(super) const LOWEST_ELO: i64 = 800;
 pub(super) const HIGHEST_ELO: i64 = 3200;
 
-/// Each pair is for the lowest rating and the highest.
-const DEPTH: (f64, f64) = (1.0, 18.0);
-const MARGIN_CENTIPAWNS: (f64, f64) = (500.0, 10.0);
-const TEMPERATURE: (f64, f64) = (1.0, 0.3);
+/// Each pair is for the lowest rating and the highest. They are fitted to matches against
+/// Stockfish's skill levels, as `docs/options.md` tells.
+const DEPTH: (f64, f64) = (0.75, 28.0);
+const MARGIN_CENTIPAWNS: (f64, f64) = (740.0, 5.3);
+const TEMPERATURE: (f64, f64) = (1.13, 0.25);
 /// The policy's moves that are tried before alpha-beta's is played.
 const CANDIDATES: i32 = 8;
 

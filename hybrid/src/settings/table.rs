@@ -197,7 +197,7 @@ fn play() -> Vec<OptionSpec> {
         option(
             "UCI_Elo",
             spin(1320, LOWEST_ELO, HIGHEST_ELO),
-            "The level of that play; the scale is not yet calibrated",
+            "The level of that play, on about the scale of CCRL's blitz list",
             |config, value| config.elo = value.integer(),
         ),
     ]
