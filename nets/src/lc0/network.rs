@@ -10,11 +10,10 @@ use engine_core::{EvaluatorError, EvaluatorSession, PolicyValueEvaluator};
 
 use super::error::{NetError, Result};
 use super::graph::Graph;
-use super::header::Header;
 use super::input::Planes;
 use super::model::{Model, Operation, Step};
-use super::session::{Batch, Session};
-use super::shared::SharedDevice;
+use super::session::Batch;
+use super::shared::{SharedCores, SharedDevice};
 use super::{cpu, file};
 use crate::Device;
 use crate::isa::InstructionSet;
@@ -61,13 +60,12 @@ impl fmt::Display for Backend {
 }
 
 enum Runner {
-    Tuned(Arc<dyn cpu::Tuned>),
+    Tuned(Arc<dyn cpu::Tuned>, Arc<SharedCores>),
     Graph(Arc<SharedDevice>),
 }
 
 /// An Lc0 net, ready to evaluate. Any number of threads can share it.
 pub struct Network {
-    header: Header,
     runner: Runner,
     backend: Backend,
     description: String,
@@ -102,7 +100,12 @@ impl Network {
         let model = Model::new(file::read(path, file::MAX_BYTES)?)?;
         let multiply_adds = model.program.steps.iter().map(multiply_adds).sum();
         let runner = match backend {
-            Backend::Tuned(set) => Runner::Tuned(cpu::prepare(model.program, model.layers, set)?),
+            Backend::Tuned(set) => {
+                let plan = cpu::prepare(model.program, model.layers, set)?;
+                let cores = std::thread::available_parallelism().map_or(usize::MAX, usize::from);
+                let shared = SharedCores::new(model.header, cores, plan.preferred_batch());
+                Runner::Tuned(plan, Arc::new(shared))
+            }
             _ => {
                 let full = backend == Backend::Graph(Precision::Full);
                 let graph = start_graph(&model, device, if full { DType::F32 } else { DType::F16 });
@@ -112,7 +115,6 @@ impl Network {
             }
         };
         Ok(Self {
-            header: model.header,
             runner,
             backend,
             description: format!("{}, on {backend}", model.summary),
@@ -198,7 +200,9 @@ fn multiply_adds(step: &Step) -> usize {
 impl PolicyValueEvaluator for Network {
     fn session(&self) -> std::result::Result<Box<dyn EvaluatorSession>, EvaluatorError> {
         Ok(match &self.runner {
-            Runner::Tuned(plan) => Box::new(Session::new(self.header, Arc::clone(plan).forward()?)),
+            Runner::Tuned(plan, cores) => {
+                Box::new(Arc::clone(cores).session(Arc::clone(plan).forward()?))
+            }
             Runner::Graph(device) => Box::new(Arc::clone(device).session()),
         })
     }
@@ -209,7 +213,7 @@ impl PolicyValueEvaluator for Network {
 
     fn preferred_batch(&self) -> usize {
         match &self.runner {
-            Runner::Tuned(plan) => plan.preferred_batch(),
+            Runner::Tuned(plan, _) => plan.preferred_batch(),
             Runner::Graph(_) => GPU_BATCH,
         }
     }

@@ -1,7 +1,7 @@
-//! One thread's use of a net: leaves in, predictions out, with any back end between.
+//! A pass of a net: leaves in, predictions out, with any back end between.
 
 use candle_core::Tensor;
-use engine_core::{EvaluatorError, EvaluatorSession, Leaf, Prediction, Wdl};
+use engine_core::{EvaluatorError, Leaf, Prediction, Wdl};
 
 use super::header::Header;
 use super::input::Planes;
@@ -94,36 +94,6 @@ impl Pass {
             predictions.push(prediction);
         }
         Ok(predictions)
-    }
-}
-
-/// A session that has its back end to itself.
-pub struct Session {
-    header: Header,
-    forward: Forward,
-    pending: Option<Pass>,
-}
-
-impl Session {
-    pub fn new(header: Header, forward: Forward) -> Self {
-        Self {
-            header,
-            forward,
-            pending: None,
-        }
-    }
-}
-
-impl EvaluatorSession for Session {
-    fn submit(&mut self, leaves: &[Leaf<'_>]) -> Result<(), EvaluatorError> {
-        self.pending = None;
-        self.pending = Some(Request::new(self.header, leaves)?.start(&mut self.forward)?);
-        Ok(())
-    }
-
-    fn collect(&mut self) -> Result<Vec<Prediction>, EvaluatorError> {
-        let pass = self.pending.take().ok_or("no batch was submitted")?;
-        pass.finish(self.header)
     }
 }
 

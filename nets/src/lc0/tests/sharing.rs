@@ -1,28 +1,32 @@
-//! Sessions that share a device.
+//! Sessions that share a device, or the cores.
 
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use engine_core::{EvaluatorSession, Leaf};
+use engine_core::{EvaluatorSession, Game, Leaf};
 
 use super::synthetic::{Generator, protobuf};
 use super::{FULL_PRECISION, Outputs, assert_close, evaluate, games, load, stored};
+use crate::isa::InstructionSet;
 use crate::lc0::graph::Graph;
 use crate::lc0::model::Model;
 use crate::lc0::policy::PolicyFormat;
 use crate::lc0::session::Batch;
-use crate::lc0::shared::SharedDevice;
-use crate::lc0::{Backend, Network, Precision, file};
+use crate::lc0::shared::{SharedCores, SharedDevice};
+use crate::lc0::{Backend, Network, Precision, cpu, file};
 
 fn content() -> Vec<u8> {
     protobuf(&Generator::new().resnet(7, PolicyFormat::Convolution, 1))
 }
 
+fn model() -> Model {
+    Model::new(file::read(stored(&content()).path(), file::MAX_BYTES).unwrap()).unwrap()
+}
+
 #[test]
 fn batches_that_find_the_device_busy_share_a_pass_and_its_failure() {
     const FAILING_SIZE: usize = 5;
-    let model =
-        Model::new(file::read(stored(&content()).path(), file::MAX_BYTES).unwrap()).unwrap();
+    let model = model();
     let (cpu, floats) = (candle_core::Device::Cpu, candle_core::DType::F32);
     let graph = Graph::new(&model.program, &model.layers, cpu, floats).unwrap();
     let passes = Arc::new(Mutex::new(Vec::new()));
@@ -62,6 +66,49 @@ fn batches_that_find_the_device_busy_share_a_pass_and_its_failure() {
         }
     }
     assert_eq!(*passes.lock().unwrap(), [1, FAILING_SIZE, 2, 7]);
+}
+
+#[test]
+fn small_batches_that_find_the_cores_busy_share_a_pass_even_after_a_panic() {
+    let model = model();
+    let plan = cpu::prepare(model.program, model.layers, InstructionSet::best()).unwrap();
+    let cores = Arc::new(SharedCores::new(model.header, 1, 4));
+    let passes = Arc::new(Mutex::new(Vec::new()));
+    let games = &games()[..7];
+    let ask = |game: &Game| {
+        let (mut forward, watched, log) = (
+            plan.clone().forward().unwrap(),
+            cores.clone(),
+            passes.clone(),
+        );
+        let mut session = cores.clone().session(Box::new(move |batch: Batch| {
+            log.lock().unwrap().push(batch.planes.len());
+            if batch.planes.len() == 1 {
+                while watched.waiting() < 6 {
+                    thread::yield_now();
+                }
+                panic!("scripted panic");
+            }
+            forward(batch)
+        }));
+        let moves = game.position().move_list();
+        session
+            .submit(&[Leaf::new(game.positions(), &[], &moves).unwrap()])
+            .unwrap();
+        Outputs::from(&session.collect().unwrap()[0])
+    };
+    let found: Vec<_> = thread::scope(|scope| {
+        let threads: Vec<_> = games.iter().map(|game| scope.spawn(|| ask(game))).collect();
+        threads.into_iter().map(|thread| thread.join()).collect()
+    });
+    assert_eq!(*passes.lock().unwrap(), [1, 4, 2]);
+
+    let expected = evaluate(&load(&content()).unwrap(), games, &[1]);
+    let (found, expected): (Vec<_>, Vec<_>) = (found.into_iter().zip(expected))
+        .filter_map(|(found, expected)| Some((found.ok()?, expected)))
+        .unzip();
+    assert_eq!(found.len(), 6);
+    assert_close(&found, &expected, FULL_PRECISION, "shared cores");
 }
 
 #[test]
