@@ -29,6 +29,8 @@ const RUN_NODES: u64 = 200;
 const OVERLAPPED_BATCHES: usize = 8;
 /// A run adds a batch for this many batches so far, so that a short search keeps to its limits.
 const BATCHES_PER_GROWTH: u64 = 16;
+/// A net is fast if a leaf costs at most this many alpha-beta nodes. Every Lc0 net costs more.
+const FAST_NET_COST: u32 = 9;
 /// A fast net's batch grows to this many leaves, by one for so many visits of the root.
 const FAST_NET_BATCH: u64 = 24;
 const VISITS_PER_FAST_LEAF: u64 = 1024;
@@ -114,7 +116,7 @@ impl Playouts {
     /// A fast net gains nothing from a batch, but a large tree is walked faster by several playouts
     /// at once, and is too settled for them to miss each other's results.
     fn natural_batch(&self, search: &Search) -> usize {
-        let is_fast = u64::from(self.evaluator.nominal_cost()) * FAST_NET_BATCH <= RUN_NODES;
+        let is_fast = self.evaluator.nominal_cost() <= FAST_NET_COST;
         let tree = is_fast.then(|| search.tree()).flatten();
         let for_tree = tree.map_or(1, |tree| tree.root().visits() / VISITS_PER_FAST_LEAF);
         let for_net = self.evaluator.preferred_batch().clamp(1, 1024);

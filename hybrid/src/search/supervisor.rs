@@ -112,11 +112,15 @@ impl Search {
         visits.sort_unstable_by(|a, b| b.cmp(a));
         let lead = visits.first().unwrap_or(&0) - visits.get(1).unwrap_or(&0);
 
-        let elapsed = self.start.elapsed().as_secs_f64();
-        let time_left = target.as_secs_f64() * TREE_OVERRUN - elapsed;
-        let playouts_left = playouts as f64 * time_left / elapsed;
-        self.root_moves.len() == 1 || lead as f64 > playouts_left / CATCH_UP_DISCOUNT
+        self.root_moves.len() == 1 || is_out_of_reach(lead, playouts, self.start.elapsed(), target)
     }
+}
+
+/// Whether a lead in visits would outlast the playouts still to come, at the rate so far.
+fn is_out_of_reach(lead: u64, playouts: u64, elapsed: Duration, target: Duration) -> bool {
+    let time_left = target.as_secs_f64() * TREE_OVERRUN - elapsed.as_secs_f64();
+    let playouts_left = playouts as f64 * time_left / elapsed.as_secs_f64();
+    lead as f64 > playouts_left / CATCH_UP_DISCOUNT
 }
 
 fn is_news(state: &Outcome, shown: Option<&Outcome>) -> bool {
@@ -124,4 +128,29 @@ fn is_news(state: &Outcome, shown: Option<&Outcome>) -> bool {
         (state.depth, state.best_move) != (shown.depth, shown.best_move)
             || state.elapsed >= shown.elapsed + UNCHANGED_INTERVAL
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clear_lead_stops_the_tree_early_and_a_close_race_overruns_the_target() {
+        let stops_at = |lead_percent: u64| {
+            (1..10_000)
+                .find(|&millis| {
+                    let (playouts, elapsed) = (100 * millis, Duration::from_millis(millis));
+                    is_out_of_reach(
+                        lead_percent * millis,
+                        playouts,
+                        elapsed,
+                        Duration::from_secs(1),
+                    )
+                })
+                .unwrap()
+        };
+        assert!((600..700).contains(&stops_at(100)));
+        assert!((1_400..1_500).contains(&stops_at(2)));
+        assert_eq!(stops_at(0), 1_501);
+    }
 }

@@ -106,27 +106,29 @@ fn a_panicking_worker_does_not_hang_the_search() {
             0
         }
     });
-    let mut searcher = small(SearchMode::AlphaBeta)
-        .threads(2)
-        .static_evaluator(fragile)
-        .build()
-        .unwrap();
-    let outcome = searcher.search(&Game::new(), Limits::infinite()).unwrap();
-    assert!(
-        outcome.best_move.is_some()
-            && outcome
-                .degraded
+    for mode in [SearchMode::AlphaBeta, SearchMode::Hybrid] {
+        let mut searcher = small(mode)
+            .threads(2)
+            .static_evaluator(fragile.clone())
+            .build()
+            .unwrap();
+        let outcome = searcher.search(&Game::new(), Limits::infinite()).unwrap();
+        assert!(
+            outcome.best_move.is_some()
+                && outcome
+                    .degraded
+                    .unwrap()
+                    .to_string()
+                    .contains("scripted panic")
+        );
+        assert_eq!(
+            searcher
+                .search(&Game::new(), Limits::depth(1))
                 .unwrap()
-                .to_string()
-                .contains("scripted panic")
-    );
-    assert_eq!(
-        searcher
-            .search(&Game::new(), Limits::depth(1))
-            .unwrap()
-            .depth,
-        1
-    );
+                .depth,
+            1
+        );
+    }
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! The library as an embedder uses it.
 
+mod clock;
 mod faults;
 mod modes;
 mod play;
+mod rates;
 mod reference;
 mod reuse;
 mod scripted;

@@ -14,7 +14,6 @@ use self::scouting::{Scouts, enter_child};
 use crate::backup::back_up;
 use crate::edge::{Prior, sort_edges};
 use crate::proof::{Certainty, prove};
-
 use crate::tally::Estimate;
 use crate::{Bars, Cache, NodeId, NodeView, Params, Puct, Tree};
 

@@ -198,6 +198,22 @@ fn nibbler_s_options_for_leela_give_no_error() {
 }
 
 #[test]
+fn cute_chess_may_send_a_clock_with_depth_and_nodes_and_the_first_reached_ends_the_search() {
+    in_each_mode(|client| {
+        for limits in [
+            "wtime 36000000 btime 36000000 depth 3 nodes 1000000000",
+            "wtime 36000000 btime 36000000 depth 99 nodes 300",
+            "wtime -20 btime 36000000 depth 99 nodes 1000000000",
+        ] {
+            assert!(is_legal(
+                "",
+                &client.send(&format!("go {limits}")).best_move()
+            ));
+        }
+    });
+}
+
+#[test]
 fn en_croissant_gets_whole_blocks_whose_depth_never_falls() {
     in_each_mode(|client| {
         let mut text = client

@@ -110,3 +110,8 @@ fn a_failure_with_a_batch_waiting_is_reported_and_the_next_search_is_sound() {
         assert_eq!((sound.nodes, sound.degraded), (1000, None));
     }
 }
+
+#[test]
+fn the_embedded_net_counts_as_fast() {
+    assert!(nets::embedded::policy().unwrap().nominal_cost() <= super::FAST_NET_COST);
+}
