@@ -168,7 +168,7 @@ fn tree() -> Vec<OptionSpec> {
         option(
             "MinibatchSize",
             spin(0, 0, 1024),
-            "The most positions evaluated at once; 0 leaves it to the net",
+            "The most positions evaluated at once; 0 fits it to the net and the tree",
             |config, value| config.minibatch = value.integer() as usize,
         ),
     ]
