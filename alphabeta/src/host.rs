@@ -1,6 +1,8 @@
 //! What a search asks of its caller, and what it tells it.
 
-use engine_core::{Move, Value};
+use engine_core::{Move, Position, Value};
+
+use crate::Advice;
 
 /// Work done since the previous poll.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +26,11 @@ pub trait Host {
     /// mid-depth, when a different move proves better or fails high. `false` ends the search.
     fn report(&mut self, _iteration: &Iteration) -> bool {
         true
+    }
+
+    /// Asked at the nodes within `advice_plies` of the root.
+    fn advice(&self, _position: &Position) -> Option<&Advice> {
+        None
     }
 
     /// Called after each finished depth, once the solver has shown that the mate asked for does
@@ -115,6 +122,10 @@ impl<'a> Meter<'a> {
         if !self.host.report(iteration) {
             self.abort();
         }
+    }
+
+    pub fn advice(&self, position: &Position) -> Option<&Advice> {
+        self.host.advice(position)
     }
 
     pub fn rule_out_mate(&mut self) {

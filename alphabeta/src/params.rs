@@ -206,6 +206,15 @@ engine_core::tunables! {
         reduction_killer = 600, 0..=3072, step 120;
         /// Less for each unit of correction.
         reduction_correction = 5, 0..=24, step 1;
+
+        /// The plies from the root in which the host's advice is taken.
+        advice_plies = 0, 0..=30, step 1;
+        /// Less reduction for the advised move.
+        advice_bonus = 700, 0..=3072, step 120;
+        /// More for each tenth of a bit by which a move is more of a surprise than usual.
+        advice_slope = 20, 0..=100, step 4;
+        /// The surprise that leaves a move's reduction as it is.
+        advice_usual_surprise = 65, 0..=100, step 5;
         /// Less for 1024 points of a quiet move's history.
         reduction_quiet_history = 120, 0..=400, step 12;
         /// Less for 1024 points of a capture's history.

@@ -18,6 +18,8 @@ engine_core::tunables! {
         /// A batch holds at most one leaf for this many visits of the root, since its playouts
         /// cannot learn from each other.
         tree_visits_per_leaf = 6, 1..=64, step 1;
+        /// The percentage of a node's playouts that at least follow alpha-beta's line from it.
+        tree_seed_share = 20, 0..=90, step 5;
         /// The value, in thousandths either way, beyond which the moves left count.
         tree_haste_threshold = 800, 0..=990, step 30;
         /// The value of a ply saved by the winner, in ten-thousandths.

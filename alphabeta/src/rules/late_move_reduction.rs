@@ -92,6 +92,7 @@ impl<I: Isa> Search<'_, I> {
             )
             - when(gives_check, params.reduction_check)
             - when(is_killer, params.reduction_killer)
+            + self.advised_reduction(node, candidate.played)
             - node.correction.abs() * params.reduction_correction
             - candidate.history * history_weight / 1024
     }

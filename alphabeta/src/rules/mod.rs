@@ -1,5 +1,6 @@
 //! The rules that make the search selective, one to a file. Their constants are in `params`.
 
+mod advice;
 mod exchange_pruning;
 mod futility;
 
@@ -16,6 +17,7 @@ mod singular_extension;
 mod tablebase;
 mod upcoming_repetition;
 
+pub use advice::Advice;
 pub(crate) use mate_distance::mate_distance_pruning;
 pub(crate) use singular_extension::Singularity;
 pub(crate) use tablebase::Limits;

@@ -69,6 +69,8 @@ pub(crate) struct Node<'p> {
     pub estimate: Value,
     /// Whether the static score has risen since this side's previous move.
     pub improving: bool,
+    /// Whether the host has advice on this position.
+    pub is_advised: bool,
 }
 
 impl<'p> Node<'p> {
@@ -94,6 +96,7 @@ impl<'p> Node<'p> {
             static_value: -value::INFINITE,
             estimate: -value::INFINITE,
             improving: false,
+            is_advised: false,
         }
     }
 

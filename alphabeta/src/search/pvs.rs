@@ -79,6 +79,7 @@ impl<I: Isa> Search<'_, I> {
                 self.store(node, -1, Kind::Unknown, 0, Move::NULL);
             }
         }
+        self.take_advice(node);
         let frame = self.stack.at(node.ply);
         frame.static_value = (!node.in_check).then_some(node.static_value);
         frame.was_pv = node.was_pv;

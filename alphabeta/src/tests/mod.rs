@@ -1,5 +1,6 @@
 //! Tests of whole searches, on a small evaluator of their own.
 
+mod advice;
 mod checks;
 mod mates;
 mod root;
@@ -9,7 +10,9 @@ use engine_core::{
     Color, Evaluation, Game, Move, Position, Role, Square, StaticEvaluator, Value, exchange_value,
 };
 
-use crate::{Bound, Context, Effort, Host, Iteration, Line, Params, RootJob, Table, Worker};
+use crate::{
+    Advice, Bound, Context, Effort, Host, Iteration, Line, Params, RootJob, Table, Worker,
+};
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
 

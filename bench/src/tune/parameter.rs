@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Player, Spec};
 
+/// A cheaper playout or node is more work for the same limit, which is no gain in strength.
+const COSTS: [&str; 2] = ["playout_cost", "node_cost"];
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
@@ -59,8 +62,7 @@ fn declared(pattern: &str, player: &Player) -> Result<Vec<Parameter>> {
             .map_or(name == pattern, |prefix| name.starts_with(prefix))
     };
     let mut tunables = hybrid::tunables();
-    // A cheaper playout is more work for the same limit, which is no gain in strength.
-    tunables.retain(|tunable| matches(tunable.name) && tunable.name != "playout_cost");
+    tunables.retain(|tunable| matches(tunable.name) && !COSTS.contains(&tunable.name));
     ensure!(
         !tunables.is_empty(),
         "no tunable has that name (`tribune spsa` lists them; an option needs NAME:MIN:MAX:STEP)"
@@ -83,7 +85,10 @@ fn explicit(name: &str, numbers: [&str; 3], spec: &Spec, player: &Player) -> Res
     }
     let (name, start) = current(name, player).context("its value is not a whole number")?;
     ensure!(
-        !["Threads", "Hash", "playout_cost"].contains(&name.as_str()),
+        !["Threads", "Hash"]
+            .iter()
+            .chain(&COSTS)
+            .any(|shared| *shared == name),
         "both sides must have the same {name}"
     );
     ensure!(

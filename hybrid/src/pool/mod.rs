@@ -1,5 +1,6 @@
 //! The searcher's threads. Each can play every role; `shares` says how much of each.
 
+mod adviser;
 mod load;
 mod playouts;
 mod shares;

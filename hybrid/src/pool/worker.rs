@@ -5,9 +5,11 @@
 
 use std::time::Duration;
 
-use alphabeta::{Effort, Host, Iteration, RootJob};
+use alphabeta::{Advice, Effort, Host, Iteration, RootJob};
+use engine_core::Position;
 
 use super::Equipment;
+use super::adviser::Adviser;
 use super::playouts::Playouts;
 use super::shares::Ledger;
 use crate::SearchMode;
@@ -62,6 +64,7 @@ impl Worker {
             checker: self.checker.as_mut(),
             thread: self.index,
             depth: 0,
+            adviser: Adviser::default(),
         };
         let Some(root) = &mut self.root else {
             return host.run_tree_alone();
@@ -91,7 +94,8 @@ struct Lender<'a> {
 impl Lender<'_> {
     fn account(&mut self, role: Role, effort: Effort) {
         self.search.count(effort);
-        self.ledger.charge(role, effort.nodes);
+        self.ledger
+            .charge(role, effort.nodes * self.search.config.node_cost());
     }
 
     fn is_running(&self) -> bool {
@@ -128,6 +132,7 @@ struct RootHost<'a> {
     thread: usize,
     /// The last depth that this thread finished.
     depth: u32,
+    adviser: Adviser,
 }
 
 impl Host for RootHost<'_> {
@@ -145,9 +150,14 @@ impl Host for RootHost<'_> {
     fn report(&mut self, iteration: &Iteration) -> bool {
         if iteration.complete {
             self.depth = iteration.depth;
+            self.adviser.renew(self.lender.search);
         }
         self.lender.search.publish(self.thread, iteration);
         self.lender.is_running() || self.depth == 0
+    }
+
+    fn advice(&self, position: &Position) -> Option<&Advice> {
+        self.adviser.advice(position)
     }
 
     fn mate_is_ruled_out(&mut self) {

@@ -143,7 +143,8 @@ impl Search {
             .playouts
             .load(Relaxed)
             .saturating_mul(self.playout_cost);
-        let spent = playouts.saturating_add(self.counters.alphabeta_nodes.load(Relaxed));
+        let nodes = self.counters.alphabeta_nodes.load(Relaxed);
+        let spent = playouts.saturating_add(nodes.saturating_mul(self.config.node_cost()));
         self.limits.work.map(|work| work.saturating_sub(spent))
     }
 
@@ -154,13 +155,17 @@ impl Search {
             .filter(|_| self.config.mode == SearchMode::AlphaBeta);
         let nodes_left =
             nodes.map(|nodes| nodes.saturating_sub(self.counters.alphabeta_nodes.load(Relaxed)));
-        nodes_left.into_iter().chain(self.work_left()).min()
+        let affordable = self
+            .work_left()
+            .map(|work| work.div_ceil(self.config.node_cost()));
+        nodes_left.into_iter().chain(affordable).min()
     }
 
     /// The alpha-beta nodes that a thread may search before it polls again.
     pub(crate) fn node_grant(&self) -> u64 {
+        let most = POLL_NODES.div_ceil(self.config.node_cost());
         self.alphabeta_nodes_left()
-            .map_or(POLL_NODES, |left| left.clamp(1, POLL_NODES))
+            .map_or(most, |left| left.clamp(1, most))
     }
 
     fn playout_limit(&self) -> Option<u64> {

@@ -43,6 +43,13 @@ impl Search {
         self.roots.lock().main_depth
     }
 
+    fn agreement_scale(&self, iteration: &Iteration) -> f64 {
+        let best = iteration.lines[0].moves[0];
+        let factor = || self.drive(|driver, tree| driver.time_factor(tree, best));
+        let is_hybrid = self.config.mode == SearchMode::Hybrid;
+        is_hybrid.then(factor).flatten().unwrap_or(1.0)
+    }
+
     /// Publishes a thread's result, and ends the search if that result calls for it.
     pub(crate) fn publish(&self, thread: usize, iteration: &Iteration) {
         let mut roots = self.roots.lock();
@@ -65,7 +72,8 @@ impl Search {
             if let Some(target) = self.ending.target {
                 let scale = roots
                     .time_manager
-                    .target_scale(&self.config.alphabeta, iteration);
+                    .target_scale(&self.config.alphabeta, iteration)
+                    * self.agreement_scale(iteration);
                 let is_forced = self.root_moves.len() == 1 && iteration.depth >= 2 * MIN_ROOT_DEPTH;
                 if is_forced || self.start.elapsed().as_secs_f64() >= target.as_secs_f64() * scale {
                     self.reach_target();

@@ -23,6 +23,8 @@ choices! {
         Tuned = "tuned",
         /// The algorithm as first described, with no guard, widening or hand-over.
         Published = "published",
+        /// For a tree that is about as strong as alpha-beta, such as a big net's on a GPU.
+        BigNet = "bignet",
     }
 }
 
@@ -52,6 +54,19 @@ impl Preset {
                 ("guard_handover", "10000"),
                 ("tree_share", "25"),
                 ("check_share", "40"),
+                ("tree_seed_share", "0"),
+                ("agreed_time", "100"),
+                ("disputed_time", "100"),
+            ],
+            Self::BigNet => &[
+                ("GuardMargin", "60"),
+                ("guard_depth_gap", "1"),
+                ("guard_depth_slack", "2"),
+                ("guard_candidates", "4"),
+                ("tree_share", "18"),
+                ("check_share", "6"),
+                ("check_gate", "30"),
+                ("advice_plies", "10"),
             ],
         }
     }
@@ -66,6 +81,14 @@ engine_core::tunables! {
         check_share = 5, 1..=100, step 2;
         /// The alpha-beta nodes that a playout is charged as. 0 takes the evaluator's own figure.
         playout_cost = 0, 0..=10_000_000, step 10;
+        /// The work that an alpha-beta node is charged as. Above 1 it imitates a slower alpha-beta.
+        node_cost = 1, 1..=1_000, step 1;
+        /// The percentage of alpha-beta's time for a move that is taken when the tree agrees with it.
+        agreed_time = 80, 10..=300, step 5;
+        /// The same when the tree leads with another move.
+        disputed_time = 125, 10..=300, step 5;
+        /// 0 makes a veto final, to measure what checking it deeper is worth.
+        check_vetoed_again = 1, 0..=1, step 1;
         /// The visits that a move needs before the lazy schedule checks it.
         check_gate = 3, 1..=1_000, step 1;
         /// The centipawns by which the root score must move before the bars follow it.
@@ -79,7 +102,7 @@ engine_core::tunables! {
         /// How many plies the root search may gain before a guard verdict is too old to use.
         guard_depth_slack = 0, 0..=10, step 1;
         /// How many of the tree's moves the guard tries before it takes alpha-beta's.
-        guard_candidates = 4, 1..=32, step 1;
+        guard_candidates = 1, 1..=32, step 1;
         /// The root score, either way, beyond which alpha-beta picks the move: the tree's values
         /// saturate there and it would shuffle.
         guard_handover = 500, 100..=10_000, step 50;
@@ -125,6 +148,10 @@ impl Config {
             .field(name)
             .or_else(|| self.tree.field(name))
             .or_else(|| self.alphabeta.field(name))
+    }
+
+    pub(crate) fn node_cost(&self) -> u64 {
+        self.hybrid.node_cost as u64
     }
 
     pub(crate) fn uses_tree(&self) -> bool {

@@ -164,10 +164,12 @@ mod tests {
         names.dedup();
         assert_eq!(names.len(), count);
 
-        let mut settings = Settings::default();
-        settings.set("Preset", "published").unwrap();
-        for (name, value) in Preset::Published.values() {
-            assert_eq!(settings.get(name).as_deref(), Some(*value));
+        for preset in Preset::ALL {
+            let mut settings = Settings::default();
+            settings.set("Preset", &preset.to_string()).unwrap();
+            for (name, value) in preset.values() {
+                assert_eq!(settings.get(name).as_deref(), Some(*value));
+            }
         }
     }
 

@@ -30,10 +30,13 @@ pub(super) fn limit(config: &mut Config) {
     config.shadow = false;
     config.veto_depth = 1;
     config.puct.policy_temperature = 1.0;
+    config.alphabeta.advice_plies = 0;
     config.hybrid = super::Params {
         guard_depth_gap: 0,
         guard_depth_slack: 0,
         guard_candidates: CANDIDATES,
+        agreed_time: 100,
+        disputed_time: 100,
         ..Default::default()
     };
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use alphabeta::Iteration;
+use engine_core::Move;
 use mcts::{Bars, EdgeSet, EdgeView, Tree};
 
 use super::{Check, Clearance, Driver, margins};
@@ -47,6 +48,16 @@ impl Driver {
     fn clearance(&self, root: &Iteration, bars: &Bars, edge: &EdgeView<'_>) -> Clearance {
         self.guard
             .clearance(&self.config, root, bars.after(&[]), edge)
+    }
+
+    /// The factor on the time for a move: less if the tree's leader is alpha-beta's move, else more.
+    pub(crate) fn time_factor(&self, tree: &Tree, alphabeta_move: Move) -> f64 {
+        let percent = match self.candidates(tree).first() {
+            Some((leader, _)) if leader.played == alphabeta_move => self.config.hybrid.agreed_time,
+            Some(_) => self.config.hybrid.disputed_time,
+            None => 100,
+        };
+        f64::from(percent) / 100.0
     }
 
     /// Whether a verdict stands against playing this root move.

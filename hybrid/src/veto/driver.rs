@@ -123,7 +123,7 @@ impl Driver {
         }
         let job = self.schedule(tree, |scheduler, view| {
             let (mut job, mut cost) = (Vec::new(), 0.0);
-            while cost < JOB_COST
+            while cost < JOB_COST / view.config.node_cost() as f32
                 && let Some((check, expected)) = scheduler.next(view)
             {
                 job.push(check);

@@ -210,7 +210,10 @@ impl Scheduler {
                         time: FIRST_CHECK_COST,
                     });
                 }
-            } else if !protected.contains(edge.index) && !is_final(verdict) {
+            } else if !protected.contains(edge.index)
+                && !is_final(verdict)
+                && (view.config.hybrid.check_vetoed_again == 1 || !verdict.fails(bar))
+            {
                 let (depth, time) = if verdict.passes(bar) || verdict.fails(bar) {
                     (verdict.depth + 1, verdict.cost)
                 } else {

@@ -21,7 +21,7 @@ fn the_stafford_trap_is_sprung_on_real_nets() {
         "e2e4 e7e5 g1f3 g8f6 f3e5 b8c6 e5c6 d7c6 d2d3 f8c5 c1g5",
     );
     let policy = hybrid::load_weights_file(data("lc0/nets/maia-2200.pb.gz")).unwrap();
-    for preset in [Preset::Tuned, Preset::Published] {
+    for preset in [Preset::Tuned, Preset::Published, Preset::BigNet] {
         let builder = small(SearchMode::Hybrid)
             .hash_mib(32)
             .preset(preset)

@@ -157,7 +157,7 @@ fn the_guard_refuses_what_the_veto_margin_lets_through() {
 fn even_one_playout_does_not_walk_into_mate() {
     let game = game(START, "f2f3 e7e5");
     let fatal = game.position().parse_uci("g2g4").unwrap();
-    for preset in [Preset::Tuned, Preset::Published] {
+    for preset in [Preset::Tuned, Preset::Published, Preset::BigNet] {
         let outcome = search(
             small(SearchMode::Hybrid)
                 .preset(preset)
@@ -259,4 +259,21 @@ fn alpha_beta_picks_the_move_in_a_decided_position() {
             (Decider::AlphaBeta, Decider::Tree)
         );
     }
+}
+
+#[test]
+fn the_tree_s_advice_reaches_the_root_search_and_only_in_the_hybrid() {
+    let nodes = |mode, plies| {
+        let builder = small(mode).option("advice_plies", plies);
+        let outcome = builder
+            .build()
+            .unwrap()
+            .search(&Game::new(), Limits::depth(9));
+        outcome.unwrap().statistics.alphabeta_nodes
+    };
+    assert_ne!(nodes(SearchMode::Hybrid, 10), nodes(SearchMode::Hybrid, 0));
+    assert_eq!(
+        nodes(SearchMode::AlphaBeta, 10),
+        nodes(SearchMode::AlphaBeta, 0)
+    );
 }

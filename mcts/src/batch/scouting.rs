@@ -86,6 +86,20 @@ impl Scout {
     }
 }
 
+/// The edge that continues alpha-beta's line, if it has had less than its share of playouts. The
+/// policy may give that move none, and then the tree could never come to agree with it.
+#[inline]
+fn starved_edge(view: NodeView<'_>, line: &[Move], context: &Context<'_>) -> Option<u8> {
+    let onward = context.bars?.0.first()?.moves.strip_prefix(line)?;
+    let index = view.index_of(*onward.first()?)?;
+    let child = view
+        .children()
+        .find(|child| child.node.edge_index() == index);
+    let started = child.map_or(0, |child| child.visits() + child.in_flight());
+    let due = view.visits() * context.params.tree_seed_share as u64 / 100;
+    (started < due).then_some(index)
+}
+
 /// Takes a playout one ply down from the node after `line`. `None` if there is no way on.
 #[inline]
 pub(super) fn enter_child<'t>(
@@ -100,7 +114,11 @@ pub(super) fn enter_child<'t>(
         EdgeSet::default()
     };
     let blocked = view.blocked_edges(context.bars, line, excluded);
-    let child = match context.puct.select(context.params, view, &blocked)? {
+    let choice = starved_edge(view, line, context)
+        .filter(|&index| !blocked.contains(index))
+        .map(Choice::Untried)
+        .or_else(|| context.puct.select(context.params, view, &blocked));
+    let child = match choice? {
         Choice::Child(child) => child,
         Choice::Untried(index) => view.tree.child_or_new(view, index)?,
     };

@@ -333,7 +333,12 @@ fn bounds_survive_reuse_and_meet_the_new_bar() {
 
 #[test]
 fn the_guard_checks_the_leader_near_root_depth_against_its_own_margin() {
-    for_both_colours(&[("GuardMargin", "10"), ("guard_depth_gap", "1")], |rig| {
+    let options = [
+        ("GuardMargin", "10"),
+        ("guard_depth_gap", "1"),
+        ("guard_candidates", "2"),
+    ];
+    for_both_colours(&options, |rig| {
         rig.play_out(100);
         for (rank, score, clearance) in [
             (0, cp(5), Clearance::Refused),
@@ -396,5 +401,35 @@ fn with_no_guard_a_move_is_not_played_on_an_outdated_pass() {
         rig.publish_lines(&[(cp(300), 19), (cp(200), 0)], 10);
         assert!(!rig.is_vetoed(&[], 0));
         assert_eq!(rig.clearance(0), Clearance::Refused);
+    });
+}
+
+#[test]
+fn alpha_beta_s_move_gets_its_share_of_playouts_however_unlikely() {
+    for (share, visits) in [("0", 0..=0), ("20", 39..=40)] {
+        for_both_colours(&[("tree_seed_share", share)], |rig| {
+            rig.play_out(200);
+            assert!(visits.contains(&rig.visits(&[], 19)));
+        });
+    }
+}
+
+#[test]
+fn agreement_saves_time_and_a_dispute_buys_it() {
+    for_both_colours(&[("agreed_time", "50"), ("disputed_time", "200")], |rig| {
+        let factor = |rig: &Rig, rank| rig.driver.time_factor(&rig.tree, rig.root_move(rank));
+        assert_eq!(factor(rig, 19), 1.0, "an empty tree has no opinion");
+        rig.play_out(100);
+        assert_eq!([0, 19].map(|rank| factor(rig, rank)), [0.5, 2.0]);
+    });
+}
+
+#[test]
+fn a_veto_can_be_made_final() {
+    for_both_colours(&[("check_vetoed_again", "0")], |rig| {
+        rig.play_out(10);
+        rig.judge(&[], 0, 3, cp(-300));
+        rig.answer_until(sound, |rig| rig.node(&[]).verdict(1).depth >= 7);
+        assert!(rig.is_vetoed(&[], 0));
     });
 }

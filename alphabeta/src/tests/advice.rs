@@ -1,0 +1,43 @@
+use super::*;
+
+/// Finds every root move equally surprising.
+struct Adviser {
+    advice: Advice,
+    root: Position,
+    nodes: u64,
+}
+
+impl Host for Adviser {
+    fn poll(&mut self, effort: Effort) -> Option<u64> {
+        self.nodes += effort.nodes;
+        Some(1000)
+    }
+
+    fn advice(&self, position: &Position) -> Option<&Advice> {
+        (*position == self.root).then_some(&self.advice)
+    }
+}
+
+#[test]
+fn surprising_moves_are_searched_less_deeply() {
+    let game = Game::new();
+    let moves = game.position().move_list();
+    let nodes = |plies, surprise| {
+        let mut engine = Engine::new();
+        engine.params.advice_plies = plies;
+        engine.params.advice_slope = 100;
+        let mut host = Adviser {
+            advice: Advice {
+                favourite: moves[0],
+                surprises: moves.iter().map(|&played| (played, surprise)).collect(),
+            },
+            root: *game.position(),
+            nodes: 0,
+        };
+        let (context, worker) = engine.parts();
+        worker.search_root(context, &job(&game, &moves, 8), &mut host);
+        host.nodes
+    };
+    assert!(nodes(1, 100) < nodes(1, 0));
+    assert_eq!(nodes(0, 100), nodes(0, 0));
+}
