@@ -102,7 +102,12 @@ fn with_no_tables_the_tree_alone_mates_with_a_queen_or_a_rook() {
         ProbeOptions::default(),
     );
     let mut searcher = small(SearchMode::Mcts).hash_mib(16).build().unwrap();
-    for board in ["8/8/8/4k3/8/8/8/KQ6", "8/8/8/4k3/8/8/8/KR6"] {
+    for board in [
+        "8/8/8/4k3/8/8/8/KQ6",
+        "8/8/8/4k3/8/8/8/KR6",
+        "8/8/2k5/8/8/8/8/K6R",
+        "7R/8/8/8/5k2/8/8/K7",
+    ] {
         for (start, _) in both_colours(&format!("{board} w - - 0 1"), "a1b2") {
             assert_wins(&mut searcher, &start, &tables, 100_000);
         }

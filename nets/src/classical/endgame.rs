@@ -47,6 +47,13 @@ pub fn against_bare_king(position: &Position, weak: Color) -> Option<i32> {
     })
 }
 
+/// How free a bare king still is: near 0 when it is cornered, and about 1 when it roams the centre.
+pub(crate) fn freedom(position: &Position, weak: Color) -> f32 {
+    let king = position.king(weak);
+    let inward = inwardness(king.file() as i32) + inwardness(king.rank() as i32);
+    (10 * inward + 5 * walk(position.king(!weak), king) + room(position, weak)) as f32 / 150.0
+}
+
 /// Files plus ranks between two squares.
 fn walk(from: Square, to: Square) -> i32 {
     (from.file().distance(to.file()) + from.rank().distance(to.rank())) as i32

@@ -9,6 +9,7 @@ mod tapered;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use endgame::freedom;
 use engine_core::{Color, Evaluation, Position, StaticEvaluator, value};
 
 use activity::Activity;

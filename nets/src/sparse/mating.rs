@@ -1,12 +1,12 @@
 //! What replaces the net when a bare king is to be mated.
 //!
-//! Every safe move there has the same value, so the tree plays its policy. A net sees too few of
-//! these endings for that to lead anywhere, so the policy follows the hand-written mating terms.
+//! A net gives every safe move there the same value, and sees too few of these endings for its
+//! policy to lead anywhere. So both follow the hand-written mating terms.
 
 use engine_core::value::UNITS_PER_CENTIPAWN;
-use engine_core::{Leaf, Prediction, Role};
+use engine_core::{Color, Leaf, Position, Prediction, Role, Wdl};
 
-use crate::classical::mating_score;
+use crate::classical::{freedom, mating_score};
 
 /// The centipawns that make a move e times less likely.
 const SPREAD: f32 = 6.0;
@@ -16,6 +16,9 @@ const LOWEST_LOGIT: f32 = -5.0;
 const WIN_LOGIT: f32 = 6.0;
 /// The tree does not find the mate with bishop and knight, and should not trade down to it.
 const BISHOP_AND_KNIGHT_LOGIT: f32 = 1.0;
+/// The part of a win that a king in the open takes away, after so many plies with no capture.
+const FREE_KING_DISCOUNT: f32 = 0.3;
+const PATIENT_PLIES: f32 = 20.0;
 
 /// `None` unless pieces that can force mate face a bare king.
 pub fn predict(leaf: &Leaf<'_>) -> Option<Prediction> {
@@ -39,5 +42,15 @@ pub fn predict(leaf: &Leaf<'_>) -> Option<Prediction> {
         .into_iter()
         .map(|value| logit(value).max(LOWEST_LOGIT));
     let wdl = super::chances([win, 0.0, -win], position.halfmoves());
+    let wdl = with_urgency(wdl, position, position.turn() ^ (sign > 0.0));
     Some(Prediction::new(wdl, logits.collect()))
+}
+
+/// Discounts a win while the bare king stays free, so that progress shows in the tree's values.
+/// A fresh capture or promotion is not discounted, or the tree would put it off.
+fn with_urgency(wdl: Wdl, position: &Position, weak: Color) -> Wdl {
+    let urgency = (position.halfmoves() as f32 / PATIENT_PLIES).min(1.0);
+    let kept = 1.0 - FREE_KING_DISCOUNT * urgency * freedom(position, weak);
+    let (win, loss) = (wdl.win * kept, wdl.loss * kept);
+    Wdl::new(win, (1.0 - win - loss).max(0.0), loss)
 }
