@@ -206,6 +206,14 @@ engine_core::tunables! {
         reduction_killer = 600, 0..=3072, step 120;
         /// Less for each unit of correction.
         reduction_correction = 5, 0..=24, step 1;
+        /// Less for 1024 points of a quiet move's history.
+        reduction_quiet_history = 120, 0..=400, step 12;
+        /// Less for 1024 points of a capture's history.
+        reduction_noisy_history = 130, 0..=400, step 12;
+        /// The lead over the best move so far that deepens a re-search.
+        re_search_deeper = 50, 0..=32000, step 5;
+        /// The lead under which a re-search is shallower.
+        re_search_shallower = 8, 0..=60, step 2;
 
         /// The plies from the root in which the host's advice is taken.
         advice_plies = 0, 0..=30, step 1;
@@ -215,14 +223,6 @@ engine_core::tunables! {
         advice_slope = 20, 0..=100, step 4;
         /// The surprise that leaves a move's reduction as it is.
         advice_usual_surprise = 65, 0..=100, step 5;
-        /// Less for 1024 points of a quiet move's history.
-        reduction_quiet_history = 120, 0..=400, step 12;
-        /// Less for 1024 points of a capture's history.
-        reduction_noisy_history = 130, 0..=400, step 12;
-        /// The lead over the best move so far that deepens a re-search.
-        re_search_deeper = 50, 0..=32000, step 5;
-        /// The lead under which a re-search is shallower.
-        re_search_shallower = 8, 0..=60, step 2;
 
         /// The moves that quiescence tries, apart from checks, recaptures and promotions.
         quiescence_move_limit = 2, 1..=255, step 1;
