@@ -2,7 +2,7 @@
 
 use engine_core::{Move, Position, Value};
 
-use crate::Advice;
+use crate::{Advice, Experience};
 
 /// Work done since the previous poll.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,9 +18,9 @@ pub trait Host {
     /// Called on entry, whenever the nodes that it granted are used, and once on leaving, so that
     /// all effort is reported.
     ///
-    /// Returns the nodes until the next poll, or `None` to abort. It may run other work, including
-    /// another [`Worker`](crate::Worker).
-    fn poll(&mut self, effort: Effort) -> Option<u64>;
+    /// Returns the nodes until the next poll, or `None` to abort. It may run other work, such as
+    /// checks on another [`SearchStack`](crate::SearchStack) with this search's `experience`.
+    fn poll(&mut self, effort: Effort, experience: &mut Experience) -> Option<u64>;
 
     /// Called by a root search after each finished depth. With one line it is also called
     /// mid-depth, when a different move proves better or fails high. `false` ends the search.
@@ -75,7 +75,7 @@ pub(crate) struct Meter<'a> {
 }
 
 impl<'a> Meter<'a> {
-    pub fn start(host: &'a mut dyn Host) -> Self {
+    pub fn start(host: &'a mut dyn Host, experience: &mut Experience) -> Self {
         let mut meter = Self {
             host,
             nodes: 0,
@@ -84,14 +84,14 @@ impl<'a> Meter<'a> {
             tablebase_hits: 0,
             aborted: false,
         };
-        meter.poll();
+        meter.poll(experience);
         meter
     }
 
     /// Pays for one node, or returns `false` once the search is aborted.
     #[inline(always)]
-    pub fn take_node(&mut self) -> bool {
-        if self.nodes >= self.next_poll && !self.renew() {
+    pub fn take_node(&mut self, experience: &mut Experience) -> bool {
+        if self.nodes >= self.next_poll && !self.renew(experience) {
             return false;
         }
         self.nodes += 1;
@@ -99,20 +99,20 @@ impl<'a> Meter<'a> {
     }
 
     #[cold]
-    fn renew(&mut self) -> bool {
+    fn renew(&mut self, experience: &mut Experience) -> bool {
         if !self.aborted {
-            self.poll();
+            self.poll(experience);
         }
         !self.aborted
     }
 
-    pub fn poll(&mut self) {
+    pub fn poll(&mut self, experience: &mut Experience) {
         let effort = Effort {
             nodes: self.nodes - self.reported,
             tablebase_hits: std::mem::take(&mut self.tablebase_hits),
         };
         self.reported = self.nodes;
-        match self.host.poll(effort) {
+        match self.host.poll(effort, experience) {
             Some(grant) => self.next_poll = self.nodes.saturating_add(grant.max(1)),
             None => self.abort(),
         }

@@ -28,4 +28,4 @@ pub use rules::Advice;
 pub use table::{Table, TableError};
 pub use time::TimeManager;
 pub use vote::vote;
-pub use worker::{Bound, Context, MAX_DEPTH, RootJob, Worker};
+pub use worker::{Bound, Context, Experience, MAX_DEPTH, RootJob, SearchStack, Worker};

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use engine_core::value::MAX_PLY;
 use engine_core::{Game, KeyHistory, Move, MoveList, Position, Role, exchange_value};
 
+use crate::Experience;
 use crate::host::Meter;
 use crate::ordering::Checks;
 use crate::table::{Entry, Kind, SCRAMBLE, Table};
@@ -53,6 +54,7 @@ pub(crate) struct Solver<'a, 'h> {
     pub table: &'a Table,
     pub keys: &'a mut KeyHistory,
     pub meter: &'a mut Meter<'h>,
+    pub experience: &'a mut Experience,
     /// The meter's reading at which this turn ends.
     pub last_node: u64,
 }
@@ -179,7 +181,7 @@ impl Solver<'_, '_> {
         played: Move,
         work: impl FnOnce(&mut Self, &Position) -> Option<T>,
     ) -> Option<T> {
-        if self.meter.nodes() >= self.last_node || !self.meter.take_node() {
+        if self.meter.nodes() >= self.last_node || !self.meter.take_node(self.experience) {
             return None;
         }
         let child = position.after(played);

@@ -53,17 +53,23 @@ pub enum Bound {
     AtMost(Value),
 }
 
+/// What one thread's searches have learnt of moves and of the evaluation's errors.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Learnt {
-    histories: Histories,
-    corrections: Corrections,
+pub struct Experience {
+    pub(crate) histories: Histories,
+    pub(crate) corrections: Corrections,
 }
 
 /// Runs root searches and checks, one at a time.
 pub struct Worker {
+    stack: SearchStack,
+    experience: Paged<Experience>,
+}
+
+/// Runs checks with another's [`Experience`], even in the middle of that one's search.
+pub struct SearchStack {
     evaluator: Box<dyn StaticEvaluator>,
-    learnt: Paged<Learnt>,
     stack: Box<Stack>,
     keys: KeyHistory,
     /// The end of the line that was last set, if it was legal.
@@ -74,13 +80,13 @@ pub struct Worker {
 
 /// Evaluates `$body` with `$search` compiled for the best instruction set, then settles with the host.
 macro_rules! with_search {
-    ($worker:ident, $context:ident, $host:ident, |$search:ident| $body:expr) => {
+    ($stack:expr, $context:ident, $experience:expr, $host:ident, |$search:ident| $body:expr) => {
         'done: {
             #[cfg(target_arch = "x86_64")]
-            if let Some(avx2) = $worker.avx2 {
-                break 'done $worker.run(avx2, $context, $host, |$search| $body);
+            if let Some(avx2) = $stack.avx2 {
+                break 'done $stack.run(avx2, $context, $experience, $host, |$search| $body);
             }
-            break 'done $worker.run(Baseline, $context, $host, |$search| $body);
+            break 'done $stack.run(Baseline, $context, $experience, $host, |$search| $body);
         }
     };
 }
@@ -89,8 +95,61 @@ impl Worker {
     /// A worker that has learnt nothing yet.
     pub fn new(evaluator: Box<dyn StaticEvaluator>) -> Self {
         Self {
+            stack: SearchStack::new(evaluator),
+            experience: Paged::zeroed(),
+        }
+    }
+
+    /// Forgets all that it has learnt, for a new game.
+    pub fn clear(&mut self) {
+        bytemuck::write_zeroes(self.experience.get());
+        self.stack.clear();
+    }
+
+    /// Deepens until the last depth or until the host ends it. Results go to [`Host::report`].
+    /// A draw that could be claimed at the root is searched like any other position.
+    pub fn search_root(&mut self, context: Context<'_>, job: &RootJob<'_>, host: &mut dyn Host) {
+        self.set_line(job.game, &[]);
+        with_search!(self.stack, context, self.experience.get(), host, |search| {
+            search.deepen(job)
+        });
+    }
+
+    /// What it has learnt so far.
+    pub fn experience(&mut self) -> &mut Experience {
+        self.experience.get()
+    }
+
+    /// See [`SearchStack::set_line`].
+    pub fn set_line(&mut self, game: &Game, line: &[Move]) {
+        self.stack.set_line(game, line);
+    }
+
+    /// See [`SearchStack::check`].
+    pub fn check(
+        &mut self,
+        context: Context<'_>,
+        played: Move,
+        depth: u32,
+        bar: Value,
+        host: &mut dyn Host,
+    ) -> Option<Bound> {
+        self.stack
+            .check(context, self.experience.get(), played, depth, bar, host)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn use_baseline(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        self.stack.avx2.take();
+    }
+}
+
+impl SearchStack {
+    /// A stack with no line set.
+    pub fn new(evaluator: Box<dyn StaticEvaluator>) -> Self {
+        Self {
             evaluator,
-            learnt: Paged::zeroed(),
             stack: Box::new(Stack::new()),
             keys: KeyHistory::default(),
             position: None,
@@ -99,17 +158,9 @@ impl Worker {
         }
     }
 
-    /// Forgets all that it has learnt, for a new game.
+    /// Forgets what earlier searches left in its frames, for a new game.
     pub fn clear(&mut self) {
-        bytemuck::write_zeroes(self.learnt.get());
         *self.stack = Stack::new();
-    }
-
-    /// Deepens until the last depth or until the host ends it. Results go to [`Host::report`].
-    /// A draw that could be claimed at the root is searched like any other position.
-    pub fn search_root(&mut self, context: Context<'_>, job: &RootJob<'_>, host: &mut dyn Host) {
-        self.set_line(job.game, &[]);
-        with_search!(self, context, host, |search| search.deepen(job));
     }
 
     /// Goes to the position after `line` from the game's current position, which stays the root
@@ -149,47 +200,42 @@ impl Worker {
     pub fn check(
         &mut self,
         context: Context<'_>,
+        experience: &mut Experience,
         played: Move,
         depth: u32,
         bar: Value,
+
         host: &mut dyn Host,
     ) -> Option<Bound> {
         let position = self.position?;
-        with_search!(self, context, host, |search| search
+        with_search!(self, context, experience, host, |search| search
             .check(&position, played, depth, bar))
-    }
-
-    #[cfg(test)]
-    pub(crate) fn use_baseline(&mut self) {
-        #[cfg(target_arch = "x86_64")]
-        self.avx2.take();
     }
 
     fn run<I: Isa, T>(
         &mut self,
         isa: I,
         context: Context<'_>,
+        experience: &mut Experience,
         host: &mut dyn Host,
         work: impl FnOnce(&mut Search<'_, I>) -> T,
     ) -> T {
-        let learnt = self.learnt.get();
         let mut search = Search {
             _isa: isa,
             table: context.table,
             params: context.params,
             tablebases: context.tablebases,
             evaluator: &mut *self.evaluator,
-            histories: &mut learnt.histories,
-            corrections: &mut learnt.corrections,
             stack: &mut self.stack,
             keys: &mut self.keys,
-            meter: Meter::start(host),
+            meter: Meter::start(host, experience),
+            experience,
             root_depth: 0,
             selective_depth: 0,
             first_null_ply: 0,
         };
         let result = work(&mut search);
-        search.meter.poll();
+        search.meter.poll(search.experience);
         result
     }
 }

@@ -28,11 +28,11 @@ impl<I: Isa> Search<'_, I> {
         } else {
             Move::NULL
         });
-        while let Some(played) = picker.next(hints, self.histories, params) {
+        while let Some(played) = picker.next(hints, &self.experience.histories, params) {
             if !position.exchange_at_least(played, least_gain) {
                 continue;
             }
-            if !self.meter.take_node() {
+            if !self.meter.take_node(self.experience) {
                 return Some(DRAW);
             }
             let child = position.after(played);

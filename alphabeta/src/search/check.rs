@@ -16,7 +16,7 @@ impl<I: Isa> Search<'_, I> {
         depth: u32,
         bar: Value,
     ) -> Option<Bound> {
-        if !position.is_legal(played) || !self.meter.take_node() {
+        if !position.is_legal(played) || !self.meter.take_node(self.experience) {
             return None;
         }
         self.root_depth = depth.clamp(1, MAX_DEPTH) as i32;

@@ -16,7 +16,10 @@ impl<I: Isa> Search<'_, I> {
         };
         let rows = self.stack.continuations(node.ply);
         node.evaluation = Some(evaluation);
-        node.correction = self.corrections.estimate(position, &rows, self.params);
+        node.correction = self
+            .experience
+            .corrections
+            .estimate(position, &rows, self.params);
         node.static_value = (self.fifty_move_damping(evaluation, position.halfmoves())
             + node.correction)
             .clamp(-MAX_EVALUATION, MAX_EVALUATION);

@@ -89,7 +89,10 @@ impl<I: Isa> Search<'_, I> {
                     .is_some_and(|theirs| -best_value > theirs + margin),
             );
         let bonus = self.bonus(node.depth) * surprises * self.params.history_fail_low_share / 16;
-        Histories::update(&mut self.histories.butterfly[usize::from(butterfly)], bonus);
+        Histories::update(
+            &mut self.experience.histories.butterfly[usize::from(butterfly)],
+            bonus,
+        );
         self.update_previous_continuations(node.ply, bonus);
     }
 
@@ -101,7 +104,7 @@ impl<I: Isa> Search<'_, I> {
             let params = self.params;
             let gain = (params.history_swing_tempo - swing)
                 .clamp(-params.history_swing_limit, params.history_swing_limit);
-            let counter = &mut self.histories.butterfly[usize::from(butterfly)];
+            let counter = &mut self.experience.histories.butterfly[usize::from(butterfly)];
             Histories::update(counter, gain * params.history_swing_weight);
         }
     }
@@ -137,14 +140,16 @@ impl<I: Isa> Search<'_, I> {
         }
         let bonus = error * node.depth * self.params.correction_rate / 256;
         let rows = self.stack.continuations(node.ply);
-        self.corrections.update(node.position, &rows, bonus);
+        self.experience
+            .corrections
+            .update(node.position, &rows, bonus);
     }
 
     #[inline(always)]
     fn update_quiet(&mut self, node: &Node, threats: &Threats, quiet: Move, bonus: i32) {
         let position = node.position;
         let column = piece_square(position, quiet);
-        let histories = &mut *self.histories;
+        let histories = &mut self.experience.histories;
         let butterfly = Histories::butterfly_index(position, threats.all, quiet);
         Histories::update(&mut histories.butterfly[butterfly], bonus);
         let pawn = &mut histories.pawn[Histories::pawn_index(position)][column];
@@ -157,7 +162,7 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     fn update_noisy(&mut self, node: &Node, threats: &Threats, noisy: Move, bonus: i32) {
         let index = Histories::noisy_index(node.position, threats.all, noisy);
-        Histories::update(&mut self.histories.noisy[index], bonus);
+        Histories::update(&mut self.experience.histories.noisy[index], bonus);
     }
 
     /// Updates the continuations of the move that led to `ply`.
@@ -166,6 +171,8 @@ impl<I: Isa> Search<'_, I> {
         let column = usize::from(self.stack.before(ply, 1).row) % PIECE_SQUARES;
         let rows = self.stack.continuations(ply.wrapping_sub(1));
         let share = bonus * self.params.history_continuation_share / 16;
-        self.histories.update_continuations(&rows, column, share);
+        self.experience
+            .histories
+            .update_continuations(&rows, column, share);
     }
 }

@@ -17,11 +17,10 @@ use engine_core::{KeyHistory, Move, Position, StaticEvaluator, Value};
 pub(crate) use node::{Candidate, Node, Request, is_loss, is_win, temper};
 pub(crate) use stack::{LOOKBACK, Stack};
 
-use crate::correction::Corrections;
 use crate::host::Meter;
 use crate::isa::Isa;
 use crate::ordering::{Histories, NO_MOVE};
-use crate::{Params, Table};
+use crate::{Experience, Params, Table};
 
 /// One root search or check in progress.
 ///
@@ -32,8 +31,7 @@ pub(crate) struct Search<'a, I> {
     pub params: &'a Params,
     pub tablebases: Option<&'a Tablebases>,
     pub evaluator: &'a mut dyn StaticEvaluator,
-    pub histories: &'a mut Histories,
-    pub corrections: &'a mut Corrections,
+    pub experience: &'a mut Experience,
     pub stack: &'a mut Stack,
     pub keys: &'a mut KeyHistory,
     pub meter: Meter<'a>,
@@ -81,7 +79,8 @@ impl<I: Isa> Search<'_, I> {
             Histories::continuation_index(position, played)
         } as u16;
 
-        self.corrections
+        self.experience
+            .corrections
             .prefetch(child, &self.stack.continuations(ply + 1));
         self.keys.push(child);
         self.evaluator.push(position, played, child);

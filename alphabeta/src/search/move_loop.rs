@@ -26,7 +26,7 @@ impl<I: Isa> Search<'_, I> {
         let mut failed = Failures::new();
         let mut picker = Picker::all_moves(node.hash_move, self.stack.at(node.ply).killer);
         let mut count = 0;
-        while let Some(played) = picker.next(hints, self.histories, self.params) {
+        while let Some(played) = picker.next(hints, &self.experience.histories, self.params) {
             if played == node.excluded {
                 continue;
             }
@@ -96,9 +96,12 @@ impl<I: Isa> Search<'_, I> {
             gives_check: hints.checks.is_check(role, played),
             is_discovered_check: hints.checks.is_discovered(played),
             history: if is_noisy {
-                self.histories.noisy_score(position, attacked, played)
+                self.experience
+                    .histories
+                    .noisy_score(position, attacked, played)
             } else {
-                self.histories
+                self.experience
+                    .histories
                     .quiet_score(position, attacked, &hints.rows, played)
             },
             base_reduction: self.base_reduction(node, count, is_noisy),
@@ -141,7 +144,7 @@ impl<I: Isa> Search<'_, I> {
         extension: i32,
         best_value: Value,
     ) -> Value {
-        if !self.meter.take_node() {
+        if !self.meter.take_node(self.experience) {
             return DRAW;
         }
         let (position, played) = (node.position, candidate.played);

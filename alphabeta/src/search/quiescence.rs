@@ -51,7 +51,7 @@ impl<I: Isa> Search<'_, I> {
         picker.set_wants_quiets(node.in_check);
         let mut best = Move::NULL;
         let mut count = 0;
-        while let Some(played) = picker.next(&hints, self.histories, self.params) {
+        while let Some(played) = picker.next(&hints, &self.experience.histories, self.params) {
             count += 1;
             self.table.prefetch_after(position, played);
             if !is_loss(best_value)
@@ -59,7 +59,7 @@ impl<I: Isa> Search<'_, I> {
             {
                 continue;
             }
-            if !self.meter.take_node() {
+            if !self.meter.take_node(self.experience) {
                 return DRAW;
             }
             let mut child = *position;

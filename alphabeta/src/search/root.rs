@@ -81,6 +81,7 @@ impl<I: Isa> Search<'_, I> {
             table: self.table,
             keys: self.keys,
             meter: &mut self.meter,
+            experience: self.experience,
             last_node: searched.saturating_mul(1 + self.params.mate_solver_ratio as u64),
         };
         let Some(line) = solver.solve(root.position, &moves) else {
@@ -108,7 +109,7 @@ impl<I: Isa> Search<'_, I> {
         node.adopt_hash_move();
         let hints = self.hints(&node);
         let mut picker = Picker::all_moves(node.hash_move, Move::NULL);
-        std::iter::from_fn(|| picker.next(&hints, self.histories, self.params))
+        std::iter::from_fn(|| picker.next(&hints, &self.experience.histories, self.params))
             .filter(|played| allowed.contains(played))
             .map(|played| RootMove {
                 played,

@@ -8,7 +8,7 @@ struct Adviser {
 }
 
 impl Host for Adviser {
-    fn poll(&mut self, effort: Effort) -> Option<u64> {
+    fn poll(&mut self, effort: Effort, _: &mut crate::Experience) -> Option<u64> {
         self.nodes += effort.nodes;
         Some(1000)
     }

@@ -77,7 +77,7 @@ impl Recorder {
 }
 
 impl Host for Recorder {
-    fn poll(&mut self, effort: Effort) -> Option<u64> {
+    fn poll(&mut self, effort: Effort, _: &mut crate::Experience) -> Option<u64> {
         self.spent.nodes += effort.nodes;
         self.spent.tablebase_hits += effort.tablebase_hits;
         (self.spent.nodes < self.limit).then(|| (self.limit - self.spent.nodes).min(1000))

@@ -114,7 +114,7 @@ fn an_aborted_search_keeps_its_grant_and_reports_only_what_it_finished() {
 fn a_refused_report_ends_the_search() {
     struct Impatient(u32);
     impl Host for Impatient {
-        fn poll(&mut self, _: Effort) -> Option<u64> {
+        fn poll(&mut self, _: Effort, _: &mut crate::Experience) -> Option<u64> {
             Some(100)
         }
 

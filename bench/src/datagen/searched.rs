@@ -89,7 +89,7 @@ struct Searcher<'a> {
 struct LastReport(Option<(Move, Value)>);
 
 impl Host for LastReport {
-    fn poll(&mut self, _: Effort) -> Option<u64> {
+    fn poll(&mut self, _: Effort, _: &mut alphabeta::Experience) -> Option<u64> {
         pool::check_interrupt().ok().map(|()| 1 << 16)
     }
 

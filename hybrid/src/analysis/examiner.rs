@@ -63,7 +63,7 @@ struct Meter<'a> {
 }
 
 impl Host for Meter<'_> {
-    fn poll(&mut self, effort: Effort) -> Option<u64> {
+    fn poll(&mut self, effort: Effort, _: &mut alphabeta::Experience) -> Option<u64> {
         let Budget {
             nodes,
             deadline,

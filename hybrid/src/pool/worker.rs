@@ -1,11 +1,12 @@
 //! One thread's work in a search.
 //!
 //! The thread runs a root search, whose hook lends slices of time to playouts and to checks. The
-//! checks have a search stack of their own, so nothing is aborted to switch roles.
+//! checks have a search stack of their own, so nothing is aborted to switch roles. They use the root
+//! search's histories, so that they score a position as it does.
 
 use std::time::Duration;
 
-use alphabeta::{Advice, Effort, Host, Iteration, RootJob};
+use alphabeta::{Advice, Effort, Experience, Host, Iteration, RootJob, SearchStack};
 use engine_core::Position;
 
 use super::Equipment;
@@ -18,13 +19,15 @@ use crate::veto::{Check, Checked};
 
 /// The pause of a thread that has only playouts to run and finds every one taken.
 const IDLE_PAUSE: Duration = Duration::from_micros(50);
+/// The tree's turn ends after this many runs, or with a large share it would starve the checks.
+const RUNS_PER_TURN: usize = 8;
 /// More than there are root moves, so it only matters if verdicts cannot be stored.
 const MAX_SETTLING_CHECKS: usize = 256;
 
 pub(super) struct Worker {
     index: usize,
     root: Option<alphabeta::Worker>,
-    checker: Option<alphabeta::Worker>,
+    checker: Option<SearchStack>,
     playouts: Option<Playouts>,
 }
 
@@ -35,21 +38,19 @@ impl Worker {
             evaluators,
             load,
         } = equipment;
-        let stack = || alphabeta::Worker::new(evaluators.static_evaluator.fork());
+        let evaluator = || evaluators.static_evaluator.fork();
         Self {
             index,
-            root: (*mode != SearchMode::Mcts).then(stack),
-            checker: (*mode == SearchMode::Hybrid).then(stack),
+            root: (*mode != SearchMode::Mcts).then(|| alphabeta::Worker::new(evaluator())),
+            checker: (*mode == SearchMode::Hybrid).then(|| SearchStack::new(evaluator())),
             playouts: (*mode != SearchMode::AlphaBeta)
                 .then(|| Playouts::new(evaluators.policy.clone(), load.clone())),
         }
     }
 
     pub(super) fn forget(&mut self) {
-        self.root
-            .iter_mut()
-            .chain(&mut self.checker)
-            .for_each(alphabeta::Worker::clear);
+        self.root.iter_mut().for_each(alphabeta::Worker::clear);
+        self.checker.iter_mut().for_each(SearchStack::clear);
     }
 
     pub(super) fn run(&mut self, search: &Search) {
@@ -79,7 +80,7 @@ impl Worker {
         };
         root.search_root(search.alphabeta_context(), &job, &mut host);
         if self.index == 0 {
-            host.conclude();
+            host.conclude(root.experience());
         }
     }
 }
@@ -115,7 +116,10 @@ impl Lender<'_> {
     }
 
     fn lend_to_tree(&mut self) {
-        while self.ledger.owes(Role::Tree) && self.is_running() {
+        for _ in 0..RUNS_PER_TURN {
+            if !self.ledger.owes(Role::Tree) || !self.is_running() {
+                break;
+            }
             if !self.step_tree() {
                 self.ledger.forfeit(Role::Tree);
             }
@@ -128,7 +132,7 @@ impl Lender<'_> {
 
 struct RootHost<'a> {
     lender: Lender<'a>,
-    checker: Option<&'a mut alphabeta::Worker>,
+    checker: Option<&'a mut SearchStack>,
     thread: usize,
     /// The last depth that this thread finished.
     depth: u32,
@@ -136,11 +140,11 @@ struct RootHost<'a> {
 }
 
 impl Host for RootHost<'_> {
-    fn poll(&mut self, effort: Effort) -> Option<u64> {
+    fn poll(&mut self, effort: Effort, experience: &mut Experience) -> Option<u64> {
         self.lender.account(Role::Root, effort);
         let is_main = self.thread == 0;
         if !is_main || self.depth >= MIN_ROOT_DEPTH {
-            self.lend();
+            self.lend(experience);
         }
         // Whatever the limits, one depth is finished, so that there is a move and a score.
         (self.lender.is_running() || is_main && self.depth == 0)
@@ -168,14 +172,17 @@ impl Host for RootHost<'_> {
 }
 
 impl RootHost<'_> {
-    fn lend(&mut self) {
-        loop {
+    fn lend(&mut self, experience: &mut Experience) {
+        while self.lender.is_running() {
             self.lender.lend_to_tree();
-            if !self.lender.ledger.owes(Role::Checks) || !self.lender.is_running() {
+            if !self.lender.ledger.owes(Role::Checks) {
+                if self.lender.ledger.owes(Role::Tree) {
+                    continue;
+                }
                 return;
             }
             match self.lender.search.take_job() {
-                Some(job) => self.run_checks(job, Phase::Running),
+                Some(job) => self.run_checks(job, Phase::Running, experience),
                 None => {
                     self.lender.ledger.charge(Role::Checks, 0);
                     self.lender.ledger.forfeit(Role::Checks);
@@ -185,7 +192,7 @@ impl RootHost<'_> {
     }
 
     /// The checks are stopped once the search is past `last_phase`.
-    fn run_checks(&mut self, job: Vec<Check>, last_phase: Phase) {
+    fn run_checks(&mut self, job: Vec<Check>, last_phase: Phase, experience: &mut Experience) {
         let search = self.lender.search;
         let Some(checker) = &mut self.checker else {
             return;
@@ -202,6 +209,7 @@ impl RootHost<'_> {
             };
             let bound = checker.check(
                 search.alphabeta_context(),
+                experience,
                 check.played,
                 check.depth.into(),
                 check.bar,
@@ -219,13 +227,13 @@ impl RootHost<'_> {
     }
 
     /// The main thread's work after its root search: any playouts still due, then the guard's checks.
-    fn conclude(&mut self) {
+    fn conclude(&mut self, experience: &mut Experience) {
         let search = self.lender.search;
         // A depth that the caller asked for is a limit. These two are only where alpha-beta stops.
         let has_run_out = self.depth == alphabeta::MAX_DEPTH || search.config.depth_cap.is_some();
         while has_run_out && search.awaits_playouts() && self.lender.is_running() {
             self.step_tree_or_pause();
-            self.lend();
+            self.lend(experience);
         }
         search.advance_to(Phase::Settling);
         for _ in 0..MAX_SETTLING_CHECKS {
@@ -233,7 +241,7 @@ impl RootHost<'_> {
             let Some(check) = is_due.then(|| search.last_guard_check()).flatten() else {
                 break;
             };
-            self.run_checks(vec![check], Phase::Settling);
+            self.run_checks(vec![check], Phase::Settling, experience);
         }
         search.advance_to(Phase::Halted);
     }
@@ -263,7 +271,7 @@ struct CheckHost<'h, 'a> {
 }
 
 impl Host for CheckHost<'_, '_> {
-    fn poll(&mut self, effort: Effort) -> Option<u64> {
+    fn poll(&mut self, effort: Effort, _: &mut Experience) -> Option<u64> {
         let search = self.lender.search;
         self.nodes += effort.nodes;
         if effort.nodes > 0 {

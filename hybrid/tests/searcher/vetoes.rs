@@ -154,6 +154,19 @@ fn the_guard_refuses_what_the_veto_margin_lets_through() {
 }
 
 #[test]
+fn a_large_share_for_the_tree_leaves_the_checks_their_turn() {
+    let mut searcher = small(SearchMode::Hybrid)
+        .option("tree_share", 90)
+        .option("check_share", 5)
+        .option("node_cost", 7)
+        .option("playout_cost", 6)
+        .build()
+        .unwrap();
+    let outcome = searcher.search(&Game::new(), Limits::work(24_000)).unwrap();
+    assert!(outcome.statistics.checks > 0);
+}
+
+#[test]
 fn even_one_playout_does_not_walk_into_mate() {
     let game = game(START, "f2f3 e7e5");
     let fatal = game.position().parse_uci("g2g4").unwrap();
@@ -247,7 +260,15 @@ fn under_multipv_a_bad_move_shows_the_score_of_its_refutation() {
 #[test]
 fn alpha_beta_picks_the_move_in_a_decided_position() {
     for (game, idle) in both_colours("4k3/pp4pp/8/8/8/8/PP4PP/4K3 w - - 0 1", "h2h3") {
-        let far_ahead = scorer(game.position().turn(), |_| 900);
+        let side = game.position().turn();
+        // A little less after the tree's move, so that it is not alpha-beta's too.
+        let far_ahead = scorer(side, move |position| {
+            if position.pieces(side, Role::Pawn).contains(idle.from()) {
+                900
+            } else {
+                895
+            }
+        });
         let decider = |handover| {
             let builder = small(SearchMode::Hybrid)
                 .static_evaluator(far_ahead.clone())
