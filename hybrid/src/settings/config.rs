@@ -59,12 +59,13 @@ impl Preset {
                 ("disputed_time", "100"),
             ],
             Self::BigNet => &[
-                ("GuardMargin", "60"),
+                ("GuardMargin", "25"),
+                ("VetoMargin", "160"),
                 ("guard_depth_gap", "1"),
                 ("guard_depth_slack", "2"),
-                ("guard_candidates", "4"),
-                ("tree_share", "18"),
-                ("check_share", "6"),
+                ("vote_share", "40"),
+                ("tree_share", "35"),
+                ("check_share", "3"),
                 ("check_gate", "30"),
                 ("advice_plies", "10"),
             ],
@@ -100,9 +101,12 @@ engine_core::tunables! {
         /// How many plies short of the root search's depth the guard checks.
         guard_depth_gap = 0, 0..=10, step 1;
         /// How many plies the root search may gain before a guard verdict is too old to use.
-        guard_depth_slack = 0, 0..=10, step 1;
+        guard_depth_slack = 1, 0..=10, step 1;
         /// How many of the tree's moves the guard tries before it takes alpha-beta's.
         guard_candidates = 1, 1..=32, step 1;
+        /// Alpha-beta's move goes before the tree's leader if it has more than this percentage of the
+        /// leader's visits. 100 turns that off.
+        vote_share = 100, 1..=100, step 5;
         /// The root score, either way, beyond which alpha-beta picks the move: the tree's values
         /// saturate there and it would shuffle.
         guard_handover = 500, 100..=10_000, step 50;

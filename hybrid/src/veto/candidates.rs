@@ -33,16 +33,34 @@ impl Driver {
         let blocked =
             tree.root()
                 .blocked_edges(self.applied_bars().map(Arc::as_ref), &[], excluded);
-        let ranked = self.preferred(tree, blocked).into_iter();
+        let mut ranked = self.preferred(tree, blocked);
+        self.count_vote(&mut ranked, root.lines[0].moves[0]);
         let limit = self
             .config
             .guard_margin
             .map_or(usize::MAX, |_| self.config.hybrid.guard_candidates as usize);
         ranked
+            .into_iter()
             .filter(|edge| !blocked.contains(edge.index))
             .take(limit)
             .map(|edge| (edge, self.clearance(root, bars, &edge)))
             .collect()
+    }
+
+    /// Puts alpha-beta's move first if the tree has not much more faith in its own.
+    fn count_vote(&self, ranked: &mut [EdgeView<'_>], alphabeta_move: Move) {
+        let share = self.config.hybrid.vote_share as u64;
+        if share == 100 || self.config.temperature > 0.0 {
+            return;
+        }
+        let is_backed = |edge: &EdgeView<'_>| {
+            edge.played == alphabeta_move
+                && edge.reply_proof().is_none()
+                && edge.visits() * 100 > ranked[0].visits() * share
+        };
+        if let Some(rank) = ranked.iter().position(is_backed) {
+            ranked[..=rank].rotate_right(1);
+        }
     }
 
     fn clearance(&self, root: &Iteration, bars: &Bars, edge: &EdgeView<'_>) -> Clearance {

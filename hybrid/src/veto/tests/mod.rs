@@ -425,6 +425,16 @@ fn agreement_saves_time_and_a_dispute_buys_it() {
 }
 
 #[test]
+fn alpha_beta_s_move_leads_once_it_has_its_share_of_the_leader_s_visits() {
+    for (share, leader) in [("100", 0), ("90", 0), ("10", 19)] {
+        for_both_colours(&[("tree_seed_share", "20"), ("vote_share", share)], |rig| {
+            rig.play_out(200);
+            assert_eq!(rig.driver.candidates(&rig.tree)[0].0.index, leader);
+        });
+    }
+}
+
+#[test]
 fn a_veto_can_be_made_final() {
     for_both_colours(&[("check_vetoed_again", "0")], |rig| {
         rig.play_out(10);
