@@ -204,7 +204,6 @@ impl SearchStack {
         played: Move,
         depth: u32,
         bar: Value,
-
         host: &mut dyn Host,
     ) -> Option<Bound> {
         let position = self.position?;

@@ -76,7 +76,7 @@ pub enum Decider {
     Agreement,
     /// The tree, alone or against alpha-beta's preference.
     Tree,
-    /// Alpha-beta: alone, in a decided position, or because no move of the tree passed.
+    /// Alpha-beta: alone, in a decided position, by its vote, or because no move of the tree passed.
     AlphaBeta,
     /// A proven mate.
     Proof,

@@ -79,7 +79,7 @@ fn decision(analysis: &Analysis, best: &str, favourite: &str) -> String {
         }
         Decider::Tree => format!("The tree decided for {best}, which alpha-beta let pass."),
         _ if refusal.is_empty() => format!(
-            "Alpha-beta decided for {best}, as it does in a lopsided position or with no time to check the tree's move."
+            "Alpha-beta decided for {best}, as it does in a lopsided position, in a close vote, or with no time to check the tree's move."
         ),
         _ => format!("Alpha-beta decided for {best}."),
     };

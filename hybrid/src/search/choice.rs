@@ -44,8 +44,8 @@ pub(super) fn choose<'t>(
         return (Some(edge), agreement(&edge));
     }
 
-    let mut candidates = driver.candidates(tree).into_iter().enumerate();
-    let cleared = candidates.find(|(_, (edge, clearance))| {
+    let mut candidates = driver.candidates(tree).into_iter();
+    let cleared = candidates.find(|(edge, clearance)| {
         let loses = matches!(
             edge.reply_proof(),
             Some(Proof::Mates(_) | Proof::TablebaseWin)
@@ -53,7 +53,9 @@ pub(super) fn choose<'t>(
         *clearance == Clearance::Cleared && !loses
     });
     match cleared {
-        Some((rank, (edge, _))) if rank == 0 || edge.played != best.moves[0] => {
+        Some((edge, _))
+            if edge.played != best.moves[0] || driver.own_leader(tree) == Some(edge.played) =>
+        {
             (Some(edge), agreement(&edge))
         }
         _ => (None, Decider::AlphaBeta),

@@ -24,15 +24,27 @@ impl Driver {
         edges
     }
 
+    fn blocked_at_root(&self, tree: &Tree) -> EdgeSet {
+        let excluded = tree.root().edges_outside(&self.root_moves);
+        tree.root()
+            .blocked_edges(self.applied_bars().map(Arc::as_ref), &[], excluded)
+    }
+
+    /// The tree's best open move, before alpha-beta's vote.
+    pub(crate) fn own_leader(&self, tree: &Tree) -> Option<Move> {
+        let blocked = self.blocked_at_root(tree);
+        let mut ranked = self.preferred(tree, blocked).into_iter();
+        ranked
+            .find(|edge| !blocked.contains(edge.index))
+            .map(|edge| edge.played)
+    }
+
     /// The tree's root moves that may be played, best first, each with what the guard says of it.
     pub(crate) fn candidates<'t>(&self, tree: &'t Tree) -> Vec<(EdgeView<'t>, Clearance)> {
         let (Some(root), Some(bars)) = (&self.root, &self.bars) else {
             return Vec::new();
         };
-        let excluded = tree.root().edges_outside(&self.root_moves);
-        let blocked =
-            tree.root()
-                .blocked_edges(self.applied_bars().map(Arc::as_ref), &[], excluded);
+        let blocked = self.blocked_at_root(tree);
         let mut ranked = self.preferred(tree, blocked);
         self.count_vote(&mut ranked, root.lines[0].moves[0]);
         let limit = self

@@ -154,6 +154,28 @@ fn the_guard_refuses_what_the_veto_margin_lets_through() {
 }
 
 #[test]
+fn a_move_that_wins_the_vote_is_alpha_beta_s_decision() {
+    for (game, slip) in both_colours("4k3/pp4pp/8/8/8/8/PP4PP/4K3 w - - 0 1", "a2a4") {
+        let side = game.position().turn();
+        let costs_20 = scorer(side, move |position| {
+            -20 * i32::from(!position.pieces(side, Role::Pawn).contains(slip.from()))
+        });
+        for (share, decider) in [(100, Decider::Tree), (1, Decider::AlphaBeta)] {
+            let builder = small(SearchMode::Hybrid)
+                .static_evaluator(costs_20.clone())
+                .policy_evaluator(favouring(slip))
+                .guard_margin(50)
+                .option("vote_share", share);
+            let outcome = search(builder, &game, 200);
+            assert_eq!(
+                (outcome.tree_move, outcome.decided_by),
+                (Some(slip), decider)
+            );
+        }
+    }
+}
+
+#[test]
 fn a_large_share_for_the_tree_leaves_the_checks_their_turn() {
     let mut searcher = small(SearchMode::Hybrid)
         .option("tree_share", 90)
