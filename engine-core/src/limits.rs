@@ -29,6 +29,9 @@ impl Clock {
 
 /// What ends a search: the first limit that is reached. Set further fields to combine them.
 ///
+/// The one exception is a `hybrid` search with a count for each side, of playouts and of alpha-beta
+/// nodes. Those are two budgets, as when the tree has a device of its own, and it spends both.
+///
 /// A limit of zero ends the search at once, with a legal move.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,6 +42,12 @@ pub struct Limits {
     pub movetime: Option<Duration>,
     /// Playouts in `hybrid` and `mcts` mode, nodes in `alphabeta` mode.
     pub nodes: Option<u64>,
+    /// Alpha-beta's nodes, those of the checks included. UCI's `go nodes`. In `mcts` mode it counts
+    /// playouts, unless they have a limit of their own.
+    pub alphabeta_nodes: Option<u64>,
+    /// The tree's playouts. UCI's `go playouts`. In `alphabeta` mode it counts nodes, unless they
+    /// have a limit of their own.
+    pub playouts: Option<u64>,
     /// Alpha-beta nodes and playouts together, with each playout charged as so many nodes.
     pub work: Option<u64>,
     /// Alpha-beta's depth in plies. In `mcts` mode depth grows with the logarithm of the visits.
@@ -77,6 +86,15 @@ impl Limits {
     pub fn nodes(nodes: u64) -> Self {
         Self {
             nodes: Some(nodes),
+            ..Self::default()
+        }
+    }
+
+    /// A budget for each side. Either parent alone takes its own.
+    pub fn budgets(alphabeta_nodes: u64, playouts: u64) -> Self {
+        Self {
+            alphabeta_nodes: Some(alphabeta_nodes),
+            playouts: Some(playouts),
             ..Self::default()
         }
     }

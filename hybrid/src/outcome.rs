@@ -44,7 +44,7 @@ pub struct Outcome {
     pub nodes: u64,
     /// The time since the search began.
     pub elapsed: Duration,
-    /// How full the hash table is, in thousandths.
+    /// How full the hash table or the tree is, whichever is the fuller, in thousandths.
     pub hash_permille: u32,
     /// Counts and times.
     pub statistics: Statistics,

@@ -9,6 +9,7 @@ mod backup;
 mod batch;
 mod cache;
 mod edge;
+mod exhaustion;
 mod moves_left;
 mod node;
 mod pool;

@@ -40,6 +40,10 @@ impl Budget {
         Self(AtomicUsize::new(taken))
     }
 
+    pub(crate) fn slots_left(&self) -> usize {
+        self.0.load(Relaxed) * SEGMENT_SLOTS
+    }
+
     fn take_segment(&self) -> Option<()> {
         self.0
             .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1))
@@ -130,6 +134,11 @@ impl<T: Slot> Pool<T> {
 
     pub(crate) fn bytes_taken(&self) -> usize {
         (self.extent() as usize).div_ceil(SEGMENT_SLOTS) * SEGMENT_BYTES
+    }
+
+    /// The unused slots of its last segment.
+    pub(crate) fn slots_at_hand(&self) -> usize {
+        self.bytes_taken() / SLOT_BYTES - self.extent() as usize
     }
 
     /// One more than the highest index ever given out.

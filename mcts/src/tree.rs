@@ -84,6 +84,14 @@ impl Tree {
         self.nodes.bytes_taken() + self.edges.bytes_taken() + self.verdicts.bytes_taken()
     }
 
+    /// The part of the memory open to nodes and edges that has been taken, in thousandths. What is
+    /// free again counts as taken, so a tree that recycles reads as full.
+    pub fn permille_full(&self) -> u32 {
+        let taken = self.nodes.extent() as usize + self.edges.extent() as usize;
+        (taken as u64 * 1000
+            / (taken + self.budget.slots_left() + self.nodes.slots_at_hand()) as u64) as u32
+    }
+
     #[inline]
     pub(crate) fn knows_moves_left(&self) -> bool {
         self.has_moves_left.load(Relaxed)

@@ -2,16 +2,24 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::OnceLock;
 
 use crate::uci::log;
 
 /// Words that match runners look for anywhere in an `info` line.
 const RESERVED_WORDS: [&str; 3] = ["time", "score", "pv"];
 
+static FIRST_ERROR: OnceLock<String> = OnceLock::new();
+
 /// Writes whole lines at once. With nobody left to read them, the process ends.
 pub fn line(text: &str) {
-    if write_line(text).is_err() {
-        std::process::exit(0);
+    match write_line(text) {
+        Ok(()) => {}
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(cause) => {
+            let _ = writeln!(io::stderr(), "error: cannot write the output: {cause}");
+            std::process::exit(1);
+        }
     }
     log::record("<<", text).unwrap_or_else(error);
 }
@@ -47,5 +55,11 @@ pub fn info_string(text: impl Display) {
 }
 
 pub fn error(cause: impl Display) {
+    FIRST_ERROR.get_or_init(|| cause.to_string());
     info_string(format_args!("ERROR {cause}"));
+}
+
+/// The cause of the first error that any thread has printed.
+pub fn first_error() -> Option<String> {
+    FIRST_ERROR.get().cloned()
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CHESS960, Engine, Spec};
 use crate::files;
+use crate::limit::Limit;
 
 pub const PLAYOUT_COST: &str = "playout_cost";
 const NET_OPTIONS: [&str; 2] = ["WeightsFile", "EvalFile"];
@@ -103,6 +104,21 @@ impl Player {
 
     pub fn is_tribune(&self) -> bool {
         self.id.starts_with("Tribune")
+    }
+
+    /// The arguments of `go` for any limit but a clock.
+    pub fn go(&self, limit: Limit) -> String {
+        // `go playouts` came with `UCI_AnalyseMode`. Before, `go nodes` meant playouts.
+        let counts_playouts_apart = self.is_tribune()
+            && self.settings.contains_key("UCI_AnalyseMode")
+            && self
+                .settings
+                .get("SearchMode")
+                .is_some_and(|mode| mode == "hybrid");
+        match limit {
+            Limit::Nodes(playouts) if counts_playouts_apart => format!("playouts {playouts}"),
+            _ => limit.to_string(),
+        }
     }
 
     /// Players that agree in this pay the same for a playout. The binary holds the default nets.

@@ -122,7 +122,8 @@ fn limits(arguments: &str, game: &Game) -> Result<Limits> {
         clock.moves_to_go = number("movestogo").map(u32::try_from).transpose()?;
     }
     limits.movetime = time("movetime");
-    limits.nodes = number("nodes");
+    limits.alphabeta_nodes = number("nodes");
+    limits.playouts = number("playouts");
     limits.work = number("work");
     limits.depth = number("depth").map(u32::try_from).transpose()?;
     limits.search_moves.extend(

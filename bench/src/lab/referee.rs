@@ -197,7 +197,7 @@ impl<'a> Table<'a> {
                 (side.limit.to_string(), Duration::from_millis(time) + margin)
             }
             (limit, _) => (
-                limit.to_string(),
+                side.player.go(limit),
                 Duration::from_secs(self.rules.timeout_seconds.into()),
             ),
         }

@@ -274,7 +274,7 @@ impl Examiner {
         let (mut usage, before) = (Usage::default(), engine.cpu_seconds());
         let attempt = case.attempt(|game| {
             engine
-                .search(game, &limit.to_string(), allowed)
+                .search(game, &player.go(limit), allowed)
                 .inspect(|answer| usage.add_search(answer))
         })?;
         usage.cpu_seconds = engine

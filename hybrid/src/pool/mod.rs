@@ -13,16 +13,18 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use self::load::EvaluatorLoad;
 use self::worker::Worker;
 use crate::evaluators::Evaluators;
 use crate::search::{Phase, Search};
 use crate::settings::Config;
-use crate::{Error, Fault, SearchMode};
+use crate::{Error, Fault, SearchMode, memory};
 
 const STACK_BYTES: usize = 16 << 20;
+/// More than a thread allocates as it sets itself up.
+const WORKER_BYTES: usize = 40 << 20;
 /// How long a new search waits for a thread that is still in the last one.
 const PATIENCE_AT_SEARCH: Duration = Duration::from_millis(10);
 const PATIENCE_AT_START: Duration = Duration::from_secs(5);
@@ -71,16 +73,18 @@ impl Pool {
             members: Vec::new(),
             abandoned: Vec::new(),
         };
-        let (setting_up, all_set_up) = unbounded();
+        // One at a time, so that each is asked for with the room that the others have left.
+        let mut patience = PATIENCE_AT_START;
         for index in 0..config.threads {
-            pool.members.push(spawn(
-                index,
-                pool.equipment.clone(),
-                Some(setting_up.clone()),
-            )?);
+            let (report, readiness) = bounded(1);
+            let member = spawn(index, pool.equipment.clone(), report)?;
+            pool.members.push(member);
+            match readiness.recv_timeout(patience) {
+                Ok(ready) => ready?,
+                Err(_) => patience = Duration::ZERO,
+            }
         }
-        drop(setting_up);
-        let _ = all_set_up.recv_timeout(PATIENCE_AT_START);
+        ensure_address_space(WORKER_BYTES + memory::tree_bytes(config))?;
         Ok(pool)
     }
 
@@ -100,7 +104,7 @@ impl Pool {
         for (index, member) in self.members.iter_mut().enumerate() {
             if member.is_searching.load(SeqCst)
                 && self.abandoned.len() < most
-                && let Ok(fresh) = spawn(index, self.equipment.clone(), None)
+                && let Ok(fresh) = spawn(index, self.equipment.clone(), bounded(1).0)
             {
                 self.abandoned.push(std::mem::replace(member, fresh).thread);
             }
@@ -150,11 +154,20 @@ fn wait_until(patience: Duration, is_done: impl Fn() -> bool) {
     }
 }
 
+/// An allocation that fails ends the process, so the room for a thread is tried first.
+fn ensure_address_space(bytes: usize) -> Result<(), Error> {
+    let cause = std::io::ErrorKind::OutOfMemory.into();
+    let room = memory::has_address_space(bytes).then_some(());
+    room.ok_or(Error::Thread { cause })
+}
+
+/// The thread tells `report` whether it found room to set itself up.
 fn spawn(
     index: usize,
     equipment: Equipment,
-    setting_up: Option<Sender<()>>,
+    report: Sender<Result<(), Error>>,
 ) -> Result<Member, Error> {
+    ensure_address_space(STACK_BYTES + WORKER_BYTES)?;
     let (orders, inbox) = unbounded();
     let is_searching = Arc::new(AtomicBool::new(false));
     let flag = is_searching.clone();
@@ -162,9 +175,13 @@ fn spawn(
         .name(format!("tribune-{index}"))
         .stack_size(STACK_BYTES)
         .spawn(move || {
+            // Asked again, as the allocator may have reserved an arena for the new thread.
+            let room = ensure_address_space(WORKER_BYTES);
             // A failure here happens again in the first search, which can report it.
-            let worker = catch_unwind(AssertUnwindSafe(|| Worker::new(index, &equipment))).ok();
-            drop(setting_up);
+            let set_up = || catch_unwind(AssertUnwindSafe(|| Worker::new(index, &equipment))).ok();
+            let worker = room.is_ok().then(set_up).flatten();
+            // Nobody waits for a replacement, or for a thread that took too long.
+            let _ = report.send(room);
             serve(index, worker, &equipment, &inbox, &flag);
         });
     Ok(Member {

@@ -32,7 +32,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn new(search: &'a Search, thread: usize) -> Self {
         let config = &search.config;
         // Alpha-beta finds mates far sooner than the tree does.
-        let hunts_mate = search.limits.mate.is_some() && search.limits.nodes.is_none();
+        let hunts_mate = search.limits.mate.is_some() && search.budgets.playouts.is_none();
         let overall = match config.mode {
             SearchMode::Hybrid if !hunts_mate => {
                 [config.hybrid.tree_share, config.hybrid.check_share]
@@ -40,9 +40,17 @@ impl<'a> Ledger<'a> {
             }
             _ => [0.0; 2],
         };
+        let shares = match search.budgets.playouts_per_node() {
+            // The playouts keep step with the nodes, and take nothing from them.
+            Some(pace) => [
+                pace * search.playout_cost as f64 / config.node_cost() as f64,
+                thread_shares([0.0, overall[1]], thread, config.threads)[1],
+            ],
+            None => thread_shares(overall, thread, config.threads),
+        };
         Self {
             search,
-            shares: thread_shares(overall, thread, config.threads),
+            shares,
             credit: [0.0; 2],
             last_charge: Instant::now(),
         }
@@ -53,9 +61,13 @@ impl<'a> Ledger<'a> {
         let now = Instant::now();
         let nanos = (now - std::mem::replace(&mut self.last_charge, now)).as_nanos() as u64;
         self.search.counters.nanos[role as usize].fetch_add(nanos, Relaxed);
-        let cost = if self.search.counts_work { work } else { nanos } as f64;
-        for (credit, share) in self.credit.iter_mut().zip(self.shares) {
-            *credit += cost * share;
+        let are_separate = self.search.budgets.are_separate();
+        let by_work = self.search.counts_work || are_separate;
+        let cost = if by_work { work } else { nanos } as f64;
+        if role != Role::Tree || !are_separate {
+            for (credit, share) in self.credit.iter_mut().zip(self.shares) {
+                *credit += cost * share;
+            }
         }
         if let Some(credit) = self.credit.get_mut(role as usize) {
             *credit -= cost;

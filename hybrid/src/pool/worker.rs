@@ -103,6 +103,10 @@ impl Lender<'_> {
         self.search.check_limits() == Phase::Running
     }
 
+    fn may_search(&self) -> bool {
+        self.is_running() && !self.search.nodes_are_spent()
+    }
+
     /// Runs one batch. False if there was nothing to do.
     fn step_tree(&mut self) -> bool {
         let has_grown = self
@@ -147,7 +151,7 @@ impl Host for RootHost<'_> {
             self.lend(experience);
         }
         // Whatever the limits, one depth is finished, so that there is a move and a score.
-        (self.lender.is_running() || is_main && self.depth == 0)
+        (self.lender.may_search() || is_main && self.depth == 0)
             .then(|| self.lender.search.node_grant())
     }
 
@@ -157,7 +161,7 @@ impl Host for RootHost<'_> {
             self.adviser.renew(self.lender.search);
         }
         self.lender.search.publish(self.thread, iteration);
-        self.lender.is_running() || self.depth == 0
+        self.lender.may_search() || self.depth == 0
     }
 
     fn advice(&self, position: &Position) -> Option<&Advice> {
@@ -173,7 +177,7 @@ impl Host for RootHost<'_> {
 
 impl RootHost<'_> {
     fn lend(&mut self, experience: &mut Experience) {
-        while self.lender.is_running() {
+        while self.lender.may_search() {
             self.lender.lend_to_tree();
             if !self.lender.ledger.owes(Role::Checks) {
                 if self.lender.ledger.owes(Role::Tree) {
@@ -229,15 +233,19 @@ impl RootHost<'_> {
     /// The main thread's work after its root search: any playouts still due, then the guard's checks.
     fn conclude(&mut self, experience: &mut Experience) {
         let search = self.lender.search;
-        // A depth that the caller asked for is a limit. These two are only where alpha-beta stops.
-        let has_run_out = self.depth == alphabeta::MAX_DEPTH || search.config.depth_cap.is_some();
+        // A depth that the caller asked for is a limit. These are only where alpha-beta stops.
+        let has_run_out = self.depth == alphabeta::MAX_DEPTH
+            || search.config.depth_cap.is_some()
+            || search.nodes_are_spent();
         while has_run_out && search.awaits_playouts() && self.lender.is_running() {
             self.step_tree_or_pause();
             self.lend(experience);
         }
         search.advance_to(Phase::Settling);
         for _ in 0..MAX_SETTLING_CHECKS {
-            let is_due = self.checker.is_some() && search.check_limits() == Phase::Settling;
+            let is_due = self.checker.is_some()
+                && search.check_limits() == Phase::Settling
+                && !search.nodes_are_spent();
             let Some(check) = is_due.then(|| search.last_guard_check()).flatten() else {
                 break;
             };
@@ -278,6 +286,7 @@ impl Host for CheckHost<'_, '_> {
             self.lender.account(Role::Checks, effort);
             self.lender.lend_to_tree();
         }
-        (search.check_limits() <= self.last_phase).then(|| search.node_grant())
+        (search.check_limits() <= self.last_phase && !search.nodes_are_spent())
+            .then(|| search.node_grant())
     }
 }

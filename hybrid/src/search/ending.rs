@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use engine_core::clock::Budget;
 use engine_core::{Game, Limits};
 
-use super::Search;
+use super::{Budgets, Search};
 use crate::SearchMode;
 use crate::settings::Config;
 
@@ -16,6 +16,8 @@ use crate::settings::Config;
 pub(crate) const MIN_ROOT_DEPTH: u32 = 4;
 /// Alpha-beta nodes between two looks at the limits and the other roles.
 const POLL_NODES: u64 = 1000;
+/// However few nodes a search may spend, the other roles get this many turns.
+const LEAST_TURNS: u64 = 16;
 /// The depth that `go mate` alone goes to beyond the length of the mate, for the reductions' sake.
 const MATE_DEPTH_SLACK: u32 = 16;
 /// Keeps deadlines within what `Instant` can hold.
@@ -48,7 +50,7 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    pub(super) fn new(config: &Config, game: &Game, limits: &Limits) -> Self {
+    pub(super) fn new(config: &Config, game: &Game, limits: &Limits, budgets: Budgets) -> Self {
         let overhead = config.move_overhead;
         let budget = limits
             .clock
@@ -58,7 +60,7 @@ impl Ending {
             .into_iter()
             .chain(budget.map(|budget| budget.maximum))
             .min();
-        let is_otherwise_limited = time_allowed.is_some() || limits.nodes.or(limits.work).is_some();
+        let is_otherwise_limited = time_allowed.is_some() || budgets.is_limited();
         let mate_depth = limits
             .mate
             .filter(|_| !is_otherwise_limited)
@@ -145,16 +147,12 @@ impl Search {
             .saturating_mul(self.playout_cost);
         let nodes = self.counters.alphabeta_nodes.load(Relaxed);
         let spent = playouts.saturating_add(nodes.saturating_mul(self.config.node_cost()));
-        self.limits.work.map(|work| work.saturating_sub(spent))
+        self.budgets.work.map(|work| work.saturating_sub(spent))
     }
 
     fn alphabeta_nodes_left(&self) -> Option<u64> {
-        let nodes = self
-            .limits
-            .nodes
-            .filter(|_| self.config.mode == SearchMode::AlphaBeta);
-        let nodes_left =
-            nodes.map(|nodes| nodes.saturating_sub(self.counters.alphabeta_nodes.load(Relaxed)));
+        let spent = self.counters.alphabeta_nodes.load(Relaxed);
+        let nodes_left = self.budgets.nodes.map(|nodes| nodes.saturating_sub(spent));
         let affordable = self
             .work_left()
             .map(|work| work.div_ceil(self.config.node_cost()));
@@ -163,16 +161,16 @@ impl Search {
 
     /// The alpha-beta nodes that a thread may search before it polls again.
     pub(crate) fn node_grant(&self) -> u64 {
-        let most = POLL_NODES.div_ceil(self.config.node_cost());
+        let turn = self.budgets.nodes.map(|nodes| nodes / LEAST_TURNS);
+        let most = turn.map_or(POLL_NODES, |turn| turn.clamp(1, POLL_NODES));
+        let most = most.div_ceil(self.config.node_cost());
         self.alphabeta_nodes_left()
             .map_or(most, |left| left.clamp(1, most))
     }
 
-    fn playout_limit(&self) -> Option<u64> {
-        self.limits
-            .nodes
-            .filter(|_| self.config.uses_tree())
-            .map(|nodes| nodes.max(1))
+    /// Whether alpha-beta must stop. With a budget of its own the tree may still go on.
+    pub(crate) fn nodes_are_spent(&self) -> bool {
+        self.alphabeta_nodes_left() == Some(0)
     }
 
     /// Takes up to `wanted` of the playouts that the limits leave. Those not run must be returned.
@@ -183,7 +181,7 @@ impl Search {
         let wanted = self.work_left().map_or(wanted, |work| {
             wanted.min(work.div_ceil(self.playout_cost).max(1))
         });
-        let limit = self.playout_limit().unwrap_or(u64::MAX);
+        let limit = self.budgets.playouts.unwrap_or(u64::MAX);
         let grow = |reserved: u64| limit.min(reserved + wanted);
         let before = self
             .counters
@@ -199,14 +197,18 @@ impl Search {
     /// Whether a limit on playouts has yet to be reached.
     pub(crate) fn awaits_playouts(&self) -> bool {
         let unmet = |limit: u64| self.counters.playouts.load(Relaxed) < limit;
-        self.playout_limit().is_some_and(unmet) && !self.tree_is_done.load(SeqCst)
+        self.budgets.playouts.is_some_and(unmet) && !self.tree_is_done.load(SeqCst)
     }
 
-    /// Ends `mcts` mode at its depth limit.
-    pub(crate) fn note_root_visits(&self, visits: u64) {
+    /// Ends `mcts` mode at its depth limit. With a mate proven, that limit is no more than the
+    /// depth to which `go mate` would look for a shorter one.
+    pub(crate) fn note_root_visits(&self, visits: u64, mate_plies: Option<u32>) {
+        let beyond_mate = mate_plies
+            .filter(|_| self.limits.depth.is_some())
+            .map_or(u32::MAX, |plies| plies + MATE_DEPTH_SLACK);
         if self.config.mode == SearchMode::Mcts
             && visits > 0
-            && tree_depth(visits) >= self.ending.max_depth
+            && tree_depth(visits) >= self.ending.max_depth.min(beyond_mate)
         {
             self.finish_tree();
         }
@@ -214,9 +216,11 @@ impl Search {
 
     /// Advances the phase as far as the limits call for, and returns it.
     pub(crate) fn check_limits(&self) -> Phase {
-        let playouts_are_spent = self.playout_limit().is_some() && !self.awaits_playouts();
+        let playouts_are_spent = self.budgets.playouts.is_some() && !self.awaits_playouts();
+        let are_separate = self.budgets.are_separate();
         if self.stop.is_stopped()
-            || self.alphabeta_nodes_left() == Some(0)
+            || self.work_left() == Some(0)
+            || self.nodes_are_spent() && (playouts_are_spent || !are_separate)
             || self
                 .deadline()
                 .is_some_and(|deadline| Instant::now() >= deadline)
@@ -225,7 +229,7 @@ impl Search {
         {
             self.advance_to(Phase::Halted);
         } else if self.ending.target_is_reached.load(SeqCst) && self.clock_start().is_some()
-            || playouts_are_spent && self.root_depth() >= self.ending.min_depth
+            || playouts_are_spent && !are_separate && self.root_depth() >= self.ending.min_depth
         {
             self.advance_to(if self.config.mode == SearchMode::Hybrid {
                 Phase::Settling

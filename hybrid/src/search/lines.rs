@@ -38,6 +38,17 @@ impl Search {
         }
     }
 
+    /// The same in a tree that has nothing left to try, where what is not proven is drawn.
+    pub(super) fn final_tree_line(&self, edge: &EdgeView<'_>, bars: Option<&Bars>) -> Line {
+        match edge.reply_proof() {
+            Some(_) => self.tree_line(edge, Wdl::DRAW, bars),
+            None => Line {
+                wdl: Wdl::DRAW,
+                ..self.valued_line(value::DRAW, edge.principal_variation(bars))
+            },
+        }
+    }
+
     /// A line with a score on alpha-beta's scale. Only a mate says more than the tablebases.
     pub(super) fn valued_line(&self, value: Value, moves: Vec<Move>) -> Line {
         let value = self

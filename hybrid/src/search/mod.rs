@@ -1,5 +1,6 @@
 //! One search: the state that its threads share.
 
+mod budgets;
 mod checks;
 mod choice;
 mod ending;
@@ -24,6 +25,7 @@ use engine_core::{Game, Limits, Move};
 use mcts::Tree;
 use parking_lot::{Mutex, RwLockReadGuard};
 
+pub(crate) use self::budgets::Budgets;
 use self::checks::CheckDesk;
 use self::ending::Ending;
 pub(crate) use self::ending::{MIN_ROOT_DEPTH, Phase};
@@ -78,6 +80,7 @@ pub(crate) struct Search {
     pub(crate) tablebases: Option<Tablebases>,
     pub(crate) game: Game,
     pub(crate) limits: Limits,
+    pub(crate) budgets: Budgets,
     pub(crate) root_moves: Vec<Move>,
     /// The alpha-beta nodes that one playout is charged as.
     pub(crate) playout_cost: u64,
@@ -117,9 +120,10 @@ impl Search {
             observer,
         } = setup;
 
+        let mut budgets = Budgets::new(config.mode, &limits);
         if let Some(cap) = config.depth_cap {
             limits.depth = Some(limits.depth.map_or(cap, |depth| depth.min(cap)));
-            limits.nodes = Some(1);
+            (budgets.nodes, budgets.playouts) = (None, Some(1));
         }
         let Filtered {
             searched: root_moves,
@@ -133,7 +137,7 @@ impl Search {
             tree.set_root(&game);
             let is_led_by_policy = config.mode == SearchMode::Mcts || config.depth_cap.is_some();
             // One node means the policy alone, whatever was searched before.
-            let is_policy_alone = is_led_by_policy && limits.nodes.is_some_and(|nodes| nodes <= 1);
+            let is_policy_alone = is_led_by_policy && budgets.playouts == Some(1);
             // Playouts would stop at the tablebase results of earlier searches, short of a mate.
             let may_miss_mate = limits.mate.is_some() && !config.syzygy_path.is_empty();
             if is_policy_alone || may_miss_mate {
@@ -148,7 +152,7 @@ impl Search {
             given => given as u64,
         };
         Self {
-            ending: Ending::new(&config, &game, &limits),
+            ending: Ending::new(&config, &game, &limits, budgets),
             roots: Mutex::new(Roots::new(config.threads)),
             desk: CheckDesk::new(&config, &root_moves, memory.queue_capacity),
             working_threads: AtomicUsize::new(config.threads),
@@ -164,6 +168,7 @@ impl Search {
             tablebases,
             game,
             limits,
+            budgets,
             root_moves,
             playout_cost,
             root_outcome,

@@ -116,10 +116,14 @@ impl Search {
                 let is_proof = matches!(favourite?.reply_proof(), Some(mcts::Proof::Mated(_)));
                 let drawn = driver.preferred(tree, blocked).first()?.played;
                 edges.sort_by_key(|edge| edge.played != drawn);
-                let lines = edges
-                    .iter()
-                    .take(self.config.multi_pv)
-                    .map(|edge| self.tree_line(edge, tree.root().wdl(), bars));
+                let is_exhausted = tree.is_exhausted(&self.root_moves);
+                let lines = edges.iter().take(self.config.multi_pv).map(|edge| {
+                    if is_exhausted {
+                        self.final_tree_line(edge, bars)
+                    } else {
+                        self.tree_line(edge, tree.root().wdl(), bars)
+                    }
+                });
                 let depth = tree_depth(tree.root().visits());
                 Outcome {
                     depth,
@@ -145,6 +149,7 @@ impl Search {
         outcome.veto_changed_move =
             is_overruled && favourite.is_some_and(|edge| driver.refuses(&edge));
         outcome.selective_depth = self.counters.longest_playout.load(Relaxed).max(1) as u32;
+        outcome.hash_permille = tree.permille_full();
         outcome.statistics = driver.statistics();
         Some(outcome)
     }
@@ -204,7 +209,7 @@ impl Search {
             statistics.alphabeta_nodes
         };
         outcome.elapsed = self.start.elapsed();
-        outcome.hash_permille = self.memory.table.permille_full();
+        outcome.hash_permille = outcome.hash_permille.max(self.memory.table.permille_full());
         let is_stalled = outcome.nodes == 0 && self.was_held_up.load(Relaxed);
         let fault = self.fault.lock().clone();
         outcome.degraded = is_stalled.then_some(Fault::EvaluatorStalled).or(fault);

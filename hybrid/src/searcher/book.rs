@@ -8,6 +8,7 @@ use rand::seq::IndexedRandom;
 
 use super::Searcher;
 use crate::Error;
+use crate::search::Budgets;
 use crate::settings::Config;
 
 /// A book move is searched this deep, since clients act on its score and ponder on its line.
@@ -30,14 +31,16 @@ impl Searcher {
     /// Narrows the search to one book move, drawn by weight. False if there is none, or if the
     /// search is for analysis and not for play.
     pub(super) fn narrow_to_book(&self, game: &Game, limits: &mut Limits) -> bool {
+        let config = self.settings.config();
         let is_limited = limits.clock.is_some()
             || limits.movetime.is_some()
-            || limits.nodes.or(limits.work).is_some()
+            || Budgets::new(config.mode, limits).is_limited()
             || limits.depth.is_some();
         let is_play = is_limited
             && limits.mate.is_none()
             && limits.search_moves.is_empty()
-            && self.settings.config().multi_pv == 1;
+            && config.multi_pv == 1
+            && !config.analyses;
         let Some(book) = self.book.as_ref().filter(|_| is_play) else {
             return false;
         };

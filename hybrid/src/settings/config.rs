@@ -125,6 +125,8 @@ pub(crate) struct Config {
     pub(crate) schedule: VetoSchedule,
     pub(crate) shadow: bool,
     pub(crate) guard_margin: Option<i32>,
+    /// Sets aside the three options that vary play.
+    pub(crate) analyses: bool,
     pub(crate) temperature: f32,
     pub(crate) book_file: String,
     pub(crate) limits_strength: bool,

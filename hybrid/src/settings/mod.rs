@@ -141,6 +141,9 @@ impl Settings {
                 *field = self.value(tunable.name, tunable.into()).integer() as i32;
             }
         }
+        if config.analyses {
+            (config.limits_strength, config.temperature) = (false, 0.0);
+        }
         if config.limits_strength {
             strength::limit(&mut config);
         }

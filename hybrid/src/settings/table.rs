@@ -200,6 +200,12 @@ fn play() -> Vec<OptionSpec> {
             "The level of that play, on about the scale of CCRL's blitz list",
             |config, value| config.elo = value.integer(),
         ),
+        option(
+            "UCI_AnalyseMode",
+            check(false),
+            "Sets aside `BookFile`, `Temperature` and `UCI_LimitStrength`",
+            |config, value| config.analyses = value.flag(),
+        ),
     ]
 }
 

@@ -32,10 +32,13 @@ impl Printer {
                     .filter_map(|entry| self.refutation(entry)),
             );
         }
+        let work = outcome.statistics.alphabeta_nodes + outcome.statistics.playouts;
+        // Nibbler divides each move's visits by `nodes`.
+        let root = outcome.root_figures.filter(|_| self.show_move_stats);
         let counts = format!(
             "nodes {} nps {} hashfull {} tbhits {} time {}",
-            outcome.nodes,
-            (outcome.nodes as f64 / outcome.elapsed.as_secs_f64().max(1e-6)) as u64,
+            root.map_or(work, |root| root.visits),
+            (work as f64 / outcome.elapsed.as_secs_f64().max(1e-6)) as u64,
             outcome.hash_permille,
             outcome.statistics.tablebase_hits,
             outcome.elapsed.as_millis(),
@@ -120,7 +123,12 @@ fn veto_summary(outcome: &Outcome) -> String {
     };
     let counts = &outcome.statistics;
     format!(
-        "checks {} vetoes {} reversals {} backlog {} alphabeta_nodes {} decided_by {decider}",
-        counts.checks, counts.vetoes, counts.reversals, counts.backlog, counts.alphabeta_nodes,
+        "checks {} vetoes {} reversals {} backlog {} alphabeta_nodes {} decided_by {decider} playouts {}",
+        counts.checks,
+        counts.vetoes,
+        counts.reversals,
+        counts.backlog,
+        counts.alphabeta_nodes,
+        counts.playouts,
     )
 }

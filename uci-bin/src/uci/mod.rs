@@ -53,7 +53,7 @@ pub fn serve(
             valid => Ok(valid),
         });
         let script = checked.collect::<Result<_, _>>()?;
-        Session::new(Engine::new(load()?, declared)).run_script(script);
+        Session::new(Engine::new(load()?, declared)).run_script(script)?;
     }
     Ok(())
 }

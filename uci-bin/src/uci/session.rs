@@ -1,7 +1,6 @@
 //! The order of things: which commands act during a search, and when `bestmove` may be sent.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, never, select};
 use hybrid::StopHandle;
@@ -11,10 +10,6 @@ use super::engine::{Engine, Task};
 use super::go::Go;
 use super::input::Line;
 use crate::{bench, genfens, output};
-
-/// Once the input ends, searches with a limit get this long in all, so that a piped `go depth 10`
-/// is answered in full while an engine whose GUI has died does not run on.
-const PATIENCE_AFTER_INPUT: Duration = Duration::from_secs(1);
 
 /// A `go` that has not been answered.
 struct Pending {
@@ -54,7 +49,7 @@ impl Session {
             select! {
                 recv(lines) -> line => match line {
                     Ok(line) => self.accept(line.hear()),
-                    Err(_) => return self.finish(Some(PATIENCE_AFTER_INPUT)),
+                    Err(_) => return self.finish(),
                 },
                 recv(self.awaited()) -> best_move => self.search_ended(best_move.ok()),
             }
@@ -62,38 +57,28 @@ impl Session {
         }
     }
 
-    pub fn run_script(mut self, script: Vec<Command>) {
+    /// Ends at the first error, since what follows would not be what was asked for.
+    pub fn run_script(mut self, script: Vec<Command>) -> Result<(), String> {
         for command in script {
             if !self.has_quit {
                 self.accept(command);
-                self.finish(None);
+                self.finish();
             }
+            output::first_error().map_or(Ok(()), Err)?;
         }
+        Ok(())
     }
 
-    /// Sees every command through when no more can come.
-    fn finish(&mut self, patience: Option<Duration>) {
-        let mut deadline = None;
+    /// Sees every command through when no more can come. A search with a limit runs to it: if its
+    /// GUI has died, the next line that it prints ends the process.
+    fn finish(&mut self) {
         self.resume();
         while let Some(pending) = &self.pending {
-            let timeout = patience
-                .filter(|_| !pending.is_perft)
-                .map_or_else(never, |patience| {
-                    crossbeam_channel::at(
-                        *deadline.get_or_insert_with(|| Instant::now() + patience),
-                    )
-                });
             if !pending.ends_by_itself {
                 pending.stop.stop();
             }
             if pending.best_move.is_none() {
-                select! {
-                    recv(self.awaited()) -> best_move => self.search_ended(best_move.ok()),
-                    recv(timeout) -> _ => {
-                        pending.stop.stop();
-                        self.search_ended(self.awaited().recv().ok());
-                    }
-                }
+                self.search_ended(self.awaited().recv().ok());
             }
             self.resume();
         }

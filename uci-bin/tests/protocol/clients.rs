@@ -5,7 +5,7 @@ use crate::client::{Client, field, in_each_mode, is_legal};
 #[test]
 fn chances_and_move_statistics_are_printed_on_request() {
     let text = Client::start(&["--uci-show-wdl=true", "--verbose-move-stats=true"])
-        .send("go nodes 200")
+        .send("go playouts 200")
         .until("bestmove");
     let chances = text.rsplit_once(" wdl ").unwrap().1.split(' ').take(3);
     assert_eq!(
@@ -81,7 +81,7 @@ fn move_statistics_have_each_of_lc0_s_fields_and_its_placeholders() {
 
 #[test]
 fn refutations_are_printed_on_request() {
-    let search = "position fen 3qk3/pp3ppp/4p3/3p4/8/4P3/PP3PPP/3QK3 w - - 0 1; go nodes 300";
+    let search = "position fen 3qk3/pp3ppp/4p3/3p4/8/4P3/PP3PPP/3QK3 w - - 0 1; go playouts 300";
     let mut client = Client::start(&["--preset=published", "--threads=1", "--eval-file=classical"]);
     assert!(!client.send(search).until("bestmove").contains("refutation"));
     client.send("setoption name UCI_ShowRefutations value true");
@@ -189,7 +189,7 @@ fn nibbler_s_options_for_leela_give_no_error() {
         client.send(&format!("setoption name {name} value {value}"));
     }
     let text = client
-        .send("position startpos moves e2e4 e7e5 g1f3 g8f6 f1e2 f8e7 e1h1; go nodes 30")
+        .send("position startpos moves e2e4 e7e5 g1f3 g8f6 f1e2 f8e7 e1h1; go playouts 30")
         .until("bestmove");
     assert!(
         !text.contains("ERROR") && text.contains("info string e8h8 "),

@@ -2,6 +2,7 @@
 
 mod client;
 mod clients;
+mod limits;
 mod options;
 mod positions;
 mod random;

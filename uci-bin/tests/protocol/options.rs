@@ -1,6 +1,6 @@
 //! Declaring and setting options.
 
-use crate::client::{Client, tribune};
+use crate::client::{Client, field, tribune};
 
 #[test]
 fn the_handshake_declares_what_clients_set() {
@@ -49,7 +49,7 @@ fn resending_every_default_does_not_undo_a_preset() {
         }
         assert!(!client.send("isready").until("readyok").contains("ERROR"));
         client
-            .send("go nodes 300")
+            .send("go playouts 300")
             .until("info string checks")
             .lines()
             .last()
@@ -124,7 +124,7 @@ fn one_default_sent_on_purpose_outranks_a_preset() {
         let mut client = Client::start(&[arguments, &["--threads=1"]].concat());
         let text = client
             .send(commands)
-            .send("go nodes 300")
+            .send("go playouts 300")
             .until("info string checks");
         text.lines().last().unwrap().to_owned()
     };
@@ -183,4 +183,32 @@ fn the_log_gains_both_sides_until_it_is_closed_and_loses_nothing() {
         "{log}"
     );
     assert!(!log.contains("ready"), "{log}");
+}
+
+#[test]
+fn analyse_mode_sets_the_book_and_the_weakening_aside() {
+    // One Polyglot entry: the start's key, and a2a3.
+    let entry = [0x463b_9618_1691_fc9c_u64, 0x0210_0001 << 32];
+    let book = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&book, entry.map(u64::to_be_bytes).concat()).unwrap();
+    for for_play in [
+        format!("--book-file={}", book.path().display()),
+        "--uci-limit-strength=true".to_owned(),
+    ] {
+        let mut client = Client::start(&[&for_play]);
+        assert!(
+            client
+                .send("uci")
+                .until("uciok")
+                .contains("UCI_AnalyseMode type check")
+        );
+        for (mode, is_full) in [("false", false), ("true", true), ("false", false)] {
+            let text = client
+                .send(&format!(
+                    "setoption name UCI_AnalyseMode value {mode}; go depth 10"
+                ))
+                .until("bestmove");
+            assert_eq!(field(&text, "depth") == "10", is_full, "{text}");
+        }
+    }
 }

@@ -99,7 +99,7 @@ fn the_engine_ends_on_quit_and_when_either_pipe_closes() {
     in_each_mode(|client| {
         assert!(
             client
-                .send("go infinite; go depth 99")
+                .send("go infinite; go ponder depth 99")
                 .close_input()
                 .until_exit()
                 .contains("bestmove")

@@ -87,3 +87,26 @@ fn eval_gives_both_opinions_from_white_s_side() {
         .until("Final");
     assert_eq!(mated, "Final evaluation: none (in check)");
 }
+
+#[test]
+fn a_script_ends_at_its_first_error_with_status_1() {
+    for failure in [
+        "setoption name EvalFile value nope",
+        "setoption name Nonsense value 1",
+        "position startpos moves e2e5",
+        "genfens 1 seed 1 book no/such/book.epd",
+    ] {
+        let output = tribune().args([failure, "go depth 3"]).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{failure}");
+        assert!(!String::from_utf8_lossy(&output.stdout).contains("bestmove"));
+        assert!(output.stderr.starts_with(b"error: "));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_cannot_be_written_is_a_failure() {
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let output = tribune().arg("go depth 2").stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+}

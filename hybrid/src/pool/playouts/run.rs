@@ -75,10 +75,13 @@ pub(super) fn run(
             break;
         }
     }
-    if is_solved(search, &tree) {
+    let mates = proven_mates(search, &tree);
+    // A run that met a new position is no time to ask whether any is left.
+    let may_be_exhausted = done.leaves == 0 || tree.root().proof().is_some();
+    if has_its_mates(search, &mates) || may_be_exhausted && tree.is_exhausted(&search.root_moves) {
         search.finish_tree();
     }
-    search.note_root_visits(tree.root().visits());
+    search.note_root_visits(tree.root().visits(), mates.iter().copied().min());
     Some(())
 }
 
@@ -100,27 +103,25 @@ fn context<'a>(search: &'a Search, bars: Option<&'a mcts::Bars>) -> mcts::Contex
     }
 }
 
-/// Whether more playouts could not change what is reported.
-fn is_solved(search: &Search, tree: &Tree) -> bool {
+/// The length in plies of each searched root move that is proven to mate.
+fn proven_mates(search: &Search, tree: &Tree) -> Vec<u32> {
     if tree.root().children().all(|child| child.proof().is_none()) {
-        return false;
+        return Vec::new();
     }
-    let searched = || {
-        tree.root()
-            .edges()
-            .filter(|edge| search.root_moves.contains(&edge.played))
-    };
-    // The first mate that the tree proves need not be the shortest, but on a clock any will do.
-    let good_enough = search
-        .limits
-        .mate
-        .unwrap_or(if search.limits.clock.is_some() {
-            u32::MAX
-        } else {
-            1
-        });
-    let mates = searched().filter(|edge| {
-        matches!(edge.reply_proof(), Some(Proof::Mated(plies)) if u32::from(plies / 2) < good_enough)
+    let edges = tree.root().edges();
+    let searched = edges.filter(|edge| search.root_moves.contains(&edge.played));
+    let mates = searched.filter_map(|edge| match edge.reply_proof()? {
+        Proof::Mated(plies) => Some(u32::from(plies) + 1),
+        _ => None,
     });
-    mates.count() >= search.config.multi_pv || searched().all(|edge| edge.reply_proof().is_some())
+    mates.collect()
+}
+
+/// Whether every line to be reported is a mate that is short enough.
+fn has_its_mates(search: &Search, mates: &[u32]) -> bool {
+    // The first mate that the tree proves need not be the shortest, but on a clock any will do.
+    let on_a_clock = search.limits.clock.map(|_| u32::MAX);
+    let good_enough = search.limits.mate.or(on_a_clock).unwrap_or(1);
+    let short = mates.iter().filter(|&&plies| plies / 2 < good_enough);
+    short.count() >= search.config.multi_pv
 }
