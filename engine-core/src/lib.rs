@@ -15,6 +15,8 @@ mod limits;
 mod moves;
 #[doc(hidden)]
 pub mod openings;
+#[cfg(feature = "output")]
+pub mod output;
 mod perft;
 #[doc(hidden)]
 pub mod polyglot;
