@@ -1,14 +1,14 @@
 //! Files that survive a crash or a full disk.
 
-use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use engine_core::output::{self, Destination, Kind};
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
 pub fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| format!("cannot open {}", path.display()))
@@ -38,31 +38,23 @@ pub fn difference(stored: &Value, new: &Value) -> Option<String> {
     Some(format!("{} {stored}, not {new}", key.replace('_', "-")))
 }
 
-/// Writes a file beside `path`, ready to take its place whole.
-fn draft(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    let mut writer = BufWriter::new(file.as_file_mut());
-    write(&mut writer)?;
-    writer
-        .into_inner()
-        .map_err(|error| error.into_error())?
-        .sync_data()?;
-    Ok(file)
-}
-
-/// Writes a file whole, or leaves the old one as it was.
+/// Writes a file of a folder that is the lab's own whole, or leaves the old one as it was.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let written = draft(path, write).and_then(|file| Ok(file.persist(path)?));
-    written
-        .map(drop)
-        .with_context(|| format!("cannot write {}", path.display()))
+    let destination = Destination::new(path, Kind::OWN)?;
+    let with_causes = |error| std::io::Error::other(format!("{error:#}"));
+    Ok(destination.write_with(|file| write(file).map_err(with_causes))?)
 }
 
 /// Writes a file whole, unless another process gets there first.
 pub fn create_once(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let drafted = draft(path, |file| Ok(file.write_all(contents.as_ref())?));
-    match drafted.and_then(|file| Ok(file.persist_noclobber(path)?)) {
+    let create = || -> Result<File> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        draft.write_all(contents.as_ref())?;
+        draft.as_file().sync_data()?;
+        Ok(draft.persist_noclobber(path)?)
+    };
+    match create() {
         Err(error) if !path.exists() => {
             Err(error.context(format!("cannot write {}", path.display())))
         }
@@ -89,27 +81,6 @@ fn scan(file: &File, visit: &mut dyn FnMut(u64, &[u8])) -> Result<u64> {
     Ok(offset)
 }
 
-fn open_to_write(path: &Path) -> Result<File> {
-    let mut options = OpenOptions::new();
-    let file = options
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path);
-    file.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Opens or creates a file, and keeps other processes from `guarded` until it is closed.
-pub fn lock(path: &Path, guarded: &Path) -> Result<File> {
-    let file = open_to_write(path)?;
-    // Some network file systems have no locks, which is no reason to stop.
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        bail!("another process is writing {}", guarded.display());
-    }
-    Ok(file)
-}
-
 /// A file of JSON lines that one process appends to.
 pub struct Journal {
     file: File,
@@ -122,8 +93,8 @@ pub struct Journal {
 impl Journal {
     /// Opens or creates a journal, and drops a last line that was cut short.
     pub fn open(path: &Path) -> Result<Self> {
-        let lock = lock(&path.with_extension("lock"), path)?;
-        let file = open_to_write(path)?;
+        let lock = output::lock(&path.with_extension("lock"), path)?;
+        let file = output::open_in_place(path)?;
         let length = scan(&file, &mut |_, _| {})?;
         file.set_len(length)?;
         Ok(Self {

@@ -1,91 +1,80 @@
 //! The live line on standard error.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
+
+use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 const TERMINAL_INTERVAL: Duration = Duration::from_millis(200);
 const LOG_INTERVAL: Duration = Duration::from_secs(20);
 
-/// On a terminal the line is redrawn; in a log a new one is written now and then.
+/// On a terminal a bar is redrawn; in a log a line is written now and then.
 pub struct Progress {
+    bar: ProgressBar,
     unit: &'static str,
-    done: u64,
     done_before: u64,
-    started: Instant,
     shown: Instant,
-    on_terminal: bool,
-    width: usize,
 }
 
 impl Progress {
     pub fn new(unit: &'static str, done: u64) -> Self {
-        let (now, on_terminal) = (Instant::now(), std::io::stderr().is_terminal());
+        let style = ProgressStyle::with_template("{bar:10} {wide_msg}").expect("it is well formed");
         Self {
+            bar: ProgressBar::no_length()
+                .with_style(style)
+                .with_position(done)
+                .with_finish(ProgressFinish::AndClear),
             unit,
-            done,
             done_before: done,
-            started: now,
-            shown: now,
-            on_terminal,
-            width: 0,
+            shown: Instant::now(),
         }
     }
 
     pub fn done(&self) -> u64 {
-        self.done
+        self.bar.position()
     }
 
     /// Counts one more. `status` gives the expected total, if there is one, and the standing.
     pub fn advance(&mut self, status: impl FnOnce() -> (Option<u64>, String)) {
-        self.done += 1;
+        self.bar.inc(1);
+        let is_log = self.bar.is_hidden();
         if self.shown.elapsed()
-            < if self.on_terminal {
-                TERMINAL_INTERVAL
-            } else {
+            < if is_log {
                 LOG_INTERVAL
+            } else {
+                TERMINAL_INTERVAL
             }
         {
             return;
         }
         self.shown = Instant::now();
-        let (done, unit, (total, standing)) = (self.done, self.unit, status());
+        let (done, unit, (total, standing)) = (self.done(), self.unit, status());
         let line = match total {
             Some(total) => {
-                let pace = self.started.elapsed().as_secs_f64() / (done - self.done_before) as f64;
-                let left = (pace * total.saturating_sub(done) as f64) as u64;
+                self.bar.set_length(total);
+                // The bar's own estimate forgets in seconds, and a game may take minutes.
+                let pace = self.bar.elapsed().as_secs_f64() / (done - self.done_before) as f64;
+                let left = Duration::from_secs((pace * total.saturating_sub(done) as f64) as u64);
                 format!(
-                    "{done}/{total} {unit}  {}:{:02}:{:02} left  {standing}",
-                    left / 3600,
-                    left / 60 % 60,
-                    left % 60
+                    "{done}/{total} {unit}  {} left  {standing}",
+                    FormattedDuration(left)
                 )
             }
-            None => format!("{done} {unit}  {standing}"),
+            None => {
+                self.bar.unset_length();
+                format!("{done} {unit}  {standing}")
+            }
         };
-        if self.on_terminal {
-            self.redraw(&line.chars().take(79).collect::<String>());
-        } else {
+        if is_log {
             self.note(&line);
+        } else {
+            self.bar.set_message(line);
         }
     }
 
     /// Writes a line that stays.
     pub fn note(&mut self, text: &str) {
-        self.redraw("");
         // A full disk under the log must not end the run.
-        let _ = writeln!(std::io::stderr(), "{text}");
-    }
-
-    fn redraw(&mut self, line: &str) {
-        let width = std::mem::replace(&mut self.width, line.chars().count());
-        if width + self.width > 0 {
-            let _ = write!(std::io::stderr(), "\r{:width$}\r{line}", "");
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.redraw("");
+        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{text}"));
     }
 }

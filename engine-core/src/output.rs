@@ -1,6 +1,6 @@
 //! Output files, which are replaced whole or not at all, and only by a file of their own kind.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -45,11 +45,16 @@ impl Kind {
 }
 
 /// The start of a file, in lower case.
-pub fn head(file: File) -> io::Result<String> {
+pub fn head(file: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.take(HEAD_BYTES).read_to_end(&mut bytes)?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     Ok(text.trim_start().to_ascii_lowercase())
+}
+
+/// Whether the [`head`] of a file is free of the control characters that binary data has.
+pub fn is_text(head: &str) -> bool {
+    !head.contains(|letter: char| letter.is_control() && !letter.is_whitespace())
 }
 
 fn is_page(head: &str) -> bool {
@@ -210,6 +215,26 @@ pub fn ensure_kind(path: &Path, kind: Kind) -> io::Result<()> {
         kind.name
     );
     Err(io::Error::new(ErrorKind::AlreadyExists, cause))
+}
+
+/// Opens or makes a file, and keeps other processes from `guarded` until it is closed.
+pub fn lock(path: &Path, guarded: &Path) -> io::Result<File> {
+    let file = open_in_place(path)?;
+    // Some network file systems have no locks, which is no reason to stop.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        let text = format!("another process is writing {}", guarded.display());
+        return Err(io::Error::new(ErrorKind::WouldBlock, text));
+    }
+    Ok(file)
+}
+
+/// Opens or makes a file that is read and added to, and never replaced.
+pub fn open_in_place(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    options
+        .open(path)
+        .map_err(|error| cannot_write(path, &error))
 }
 
 /// Tells regular files apart, whatever links and spellings lead to them. Anything else is not

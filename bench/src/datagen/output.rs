@@ -33,7 +33,7 @@ impl Output {
         if !path.exists() {
             files::create_once(path, data_file::header(&recipe.to_string()))?;
         }
-        let file = files::lock(path, path)?;
+        let file = engine_core::output::lock(path, path)?;
         Self::resume(file, path, recipe)
             .with_context(|| format!("cannot add to {}", path.display()))
     }

@@ -82,6 +82,7 @@ impl Session {
             None => Path::new(DEFAULT_HOME).join(&files::fingerprint(&experiment)?[..8]),
         };
         settle(&folder, &mut experiment)?;
+        args.output.check()?;
 
         let journal = Journal::open(&folder.join(shard.journal_name()))?;
         let games = Games::read(&folder)?;

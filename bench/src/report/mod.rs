@@ -9,12 +9,11 @@ pub mod usage;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use engine_core::output::{self, Destination, Kind};
 use serde::Serialize;
 
 pub use chart::{Chart, Point, Series};
-
-use crate::files;
 
 /// The version of every `--json` object.
 const JSON_VERSION: u32 = 1;
@@ -69,9 +68,7 @@ impl Document {
     }
 
     pub fn save_html(&self, path: &Path) -> Result<()> {
-        files::replace(path, |file| {
-            Ok(file.write_all(html::render(self).as_bytes())?)
-        })
+        Ok(Destination::new(path, Kind::PAGE)?.write(html::render(self))?)
     }
 }
 
@@ -86,20 +83,20 @@ pub struct OutputArgs {
     html: Option<PathBuf>,
 }
 
-/// `--html *.pgn` must not cost the user a file of games.
-fn page_path(text: &str) -> Result<PathBuf> {
-    let path = PathBuf::from(text);
-    let is_page = path
-        .extension()
-        .is_some_and(|ending| ending == "html" || ending == "htm");
-    ensure!(
-        is_page || !path.exists(),
-        "that file exists, and is not a page"
-    );
-    Ok(path)
+/// `--html *.pgn` is refused before anything is read or played.
+fn page_path(text: &str) -> std::io::Result<PathBuf> {
+    output::ensure_kind(Path::new(text), Kind::PAGE).map(|()| text.into())
 }
 
 impl OutputArgs {
+    /// Finds out before a long run, once its folder is made, that the page can be written.
+    pub fn check(&self) -> Result<()> {
+        let page = self.html.as_ref();
+        page.map(|path| Destination::new(path, Kind::PAGE))
+            .transpose()?;
+        Ok(())
+    }
+
     pub fn present(&self, figures: &impl Serialize, document: &Document) -> Result<()> {
         #[derive(Serialize)]
         struct Versioned<T> {

@@ -98,6 +98,7 @@ pub fn run(args: Args) -> Result<()> {
         .map(|path| load(path, &args))
         .collect::<Result<Vec<_>>>()?;
     let examiner = Examiner::new(&args, limit)?;
+    args.output.check()?;
     let reference = examiner.reference.as_ref();
     let mut stables = args.resources.stables(
         examiner

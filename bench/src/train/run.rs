@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
+use engine_core::output;
 use nets::train::{Learner, Loss, Step};
 
 use super::checkpoint::{self, Reading, State};
@@ -59,7 +60,7 @@ pub fn train<L: Learner>(
         .unwrap_or((args.epochs * epoch_steps.max(1.0)).ceil() as u64);
     std::fs::create_dir_all(&args.out)
         .with_context(|| format!("cannot make {}", args.out.display()))?;
-    let _lock = files::lock(&args.out.join("train.lock"), &args.out)?;
+    let _lock = output::lock(&args.out.join("train.lock"), &args.out)?;
     let state = starting_state(&mut learner, args, &recipe)?;
     let mut run = Run {
         learner,

@@ -68,7 +68,7 @@ fn three_players_get_a_list_and_bad_games_are_named() {
     let output = lab.program(BINARY, "rate three.pgn").output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("three.pgn, line 9: illegal move e5"));
     lab.refuses("rate three.pgn --player d", "no game of d");
-    lab.refuses("rate three.pgn --html three.pgn", "not a page");
+    lab.refuses("rate three.pgn --html three.pgn", "not an HTML page");
     lab.write("empty.pgn", "");
     lab.refuses("rate empty.pgn", "no finished game");
 }

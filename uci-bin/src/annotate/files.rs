@@ -1,10 +1,20 @@
-//! Opening the files, none of which may be another.
+//! Opening the input, and making sure that no output costs the user a file.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use engine_core::formats::pgn::{Entry, Ply, Reader};
+use engine_core::output::{self, Destination, Kind, identify};
+use hybrid::{Move, Variant};
+use same_file::Handle;
+
+/// `-o *.pgn` names a file of the user's own games, so being PGN is not enough.
+const RESULT: Kind = Kind {
+    name: "a result of `tribune annotate`",
+    recognises: is_result,
+};
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -18,60 +28,25 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     Ok(Box::new(file))
 }
 
-/// Opens the outputs, and empties none of them unless all can be written.
-pub fn create<const N: usize>(paths: [Option<&Path>; N]) -> Result<[Option<File>; N]> {
-    let failure = |path: &Path| format!("cannot write {}", path.display());
-    let mut files = [const { None }; N];
-    for (file, path) in files.iter_mut().zip(paths) {
-        let Some(path) = path else { continue };
-        let opened = File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path);
-        *file = Some(opened.with_context(|| failure(path))?);
-    }
-    for (file, path) in files.iter().flatten().zip(paths.into_iter().flatten()) {
-        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-            file.set_len(0).with_context(|| failure(path))?;
-        }
-    }
-    Ok(files)
-}
-
-/// Tells regular files apart, whatever links and spellings lead to them.
-#[derive(PartialEq)]
-enum Identity {
-    #[cfg(unix)]
-    Inode(u64, u64),
-    Name(PathBuf),
-}
-
-/// `None` for a terminal, a pipe or a device, which two streams may well share.
-fn identify(path: &Path) -> Option<Identity> {
-    match fs::metadata(path) {
-        Ok(metadata) if !metadata.is_file() => None,
-        #[cfg(unix)]
-        Ok(metadata) => {
-            use std::os::unix::fs::MetadataExt;
-            Some(Identity::Inode(metadata.dev(), metadata.ino()))
-        }
-        _ => path
-            .canonicalize()
-            .or_else(|_| std::path::absolute(path))
-            .ok()
-            .map(Identity::Name),
-    }
-}
-
-pub fn refuse_clashes(input: &Path, output: Option<&Path>, page: Option<&Path>) -> Result<()> {
-    let source = identify(if is_stdin(input) {
-        Path::new("/dev/stdin")
+/// Where the games and the page go. No file may be two of the three.
+pub fn destinations(
+    input: &Path,
+    output: Option<&Path>,
+    html: Option<&Path>,
+) -> Result<(Destination, Option<Destination>)> {
+    const SHARED: &str = "--html names the file that the games go to: name another file";
+    // Two streams may well share a terminal.
+    let redirected = |stream: io::Result<Handle>| {
+        let is_file = |handle: &Handle| handle.as_file().metadata().is_ok_and(|it| it.is_file());
+        stream.ok().filter(is_file)
+    };
+    let source = if is_stdin(input) {
+        redirected(Handle::stdin())
     } else {
-        input
-    });
-    let games = identify(output.unwrap_or(Path::new("/dev/stdout")));
-    let page = page.and_then(identify);
+        identify(input)
+    };
+    let games = output.map_or_else(|| redirected(Handle::stdout()), identify);
+    let page = html.and_then(identify);
     if games.is_some() && games == source {
         bail!("the output is the input file, which is never overwritten: name another file");
     }
@@ -79,7 +54,53 @@ pub fn refuse_clashes(input: &Path, output: Option<&Path>, page: Option<&Path>) 
         bail!("--html names the input file, which is never overwritten: name another file");
     }
     if page.is_some() && page == games {
-        bail!("--html names the file that the games go to: name another file");
+        bail!(SHARED);
     }
-    Ok(())
+
+    let games = output.map(|path| Destination::new(path, RESULT));
+    let games = games.transpose()?.unwrap_or_else(Destination::stdout);
+    let page = html.map(|path| Destination::new(path, Kind::PAGE));
+    let page = page.transpose()?;
+    if games.file().is_some() && games.file() == page.as_ref().and_then(Destination::file) {
+        bail!(SHARED);
+    }
+    Ok((games, page))
+}
+
+/// Whether a file is nothing but games, with a score in Tribune's form on every move.
+fn is_result(mut file: File) -> io::Result<bool> {
+    // The reader would see through compression.
+    if !output::is_text(&output::head(&file)?) {
+        return Ok(false);
+    }
+    file.rewind()?;
+    let mut has_scores = false;
+    for entry in Reader::new(file) {
+        let Ok(Entry::Game(raw)) = entry else {
+            return Ok(false);
+        };
+        // A game that cannot be read was passed through.
+        let Ok(game) = raw.parse(Variant::Standard) else {
+            continue;
+        };
+        // Lichess and python-chess pad their comments with blanks.
+        let is_unpadded = raw.text.contains("{[%eval");
+        for ply in &game.main_line.plies {
+            if ply.played != Move::NULL {
+                if !(is_unpadded && is_scored(ply)) {
+                    return Ok(false);
+                }
+                has_scores = true;
+            }
+        }
+    }
+    Ok(has_scores)
+}
+
+/// Other programs add the depth after a comma.
+fn is_scored(ply: &Ply) -> bool {
+    let commands = ply.comments.iter().filter_map(|text| text.split_once(']'));
+    commands
+        .filter_map(|(command, _)| command.strip_prefix("[%eval"))
+        .any(|score| !score.contains(','))
 }

@@ -1,25 +1,31 @@
 //! `tribune annotate`: games in, the same games with scores, marks, refutations and traps out.
 
 mod files;
+mod journal;
 mod notes;
+mod outputs;
 mod pipeline;
 mod progress;
+mod stretch;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use engine_core::formats::pgn::Reader;
+use engine_core::output::Destination;
 use hybrid::{Limits, Searcher, Settings};
 
-use self::pipeline::{Item, Pipeline};
+use self::journal::{Journal, Recipe};
+use self::outputs::Outputs;
+use self::pipeline::Pipeline;
 use self::progress::Progress;
 use crate::cli::{self, Options};
 use crate::effort::Effort;
-use crate::pictures::review_page;
 use crate::{analyse, openbench, wording};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(300);
@@ -27,6 +33,8 @@ const DEFAULT_TIME: Duration = Duration::from_millis(300);
 const PLAYOUTS_PER_MIB: u64 = 250;
 const MILLISECONDS_PER_MIB: u64 = 15;
 const MAX_DEFAULT_MIB: u64 = 64;
+/// What a shell reports for a program ended by Ctrl-C.
+const INTERRUPTED: i32 = 130;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Annotation")]
@@ -36,7 +44,7 @@ pub struct Args {
     input: PathBuf,
     #[command(flatten)]
     effort: Effort,
-    /// Writes the games here; - is standard output, the default
+    /// Writes the games here once all are done, and resumes if interrupted [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Also writes a page with each game's evaluation graph and critical positions
@@ -54,46 +62,100 @@ impl Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<()> {
-    let name = args.input.display();
     let source = files::open(&args.input)?;
-    files::refuse_clashes(&args.input, args.output_file(), args.html.as_deref())?;
+    let (games, page) = files::destinations(&args.input, args.output_file(), args.html.as_deref())?;
     let limits = args
         .effort
         .limits()
         .unwrap_or(Limits::movetime(DEFAULT_TIME));
-    let searchers = searchers(options, &limits)?;
-    let variant = analyse::variant(searchers[0].settings());
+    let (searchers, notes) = searchers(options, &limits)?;
+    let settings = searchers[0].settings();
+    let variant = analyse::variant(settings);
+    let first_file = games.file().or(page.as_ref().and_then(Destination::file));
+    let journal = first_file
+        .map(|file| Journal::beside(file, Recipe::new(settings, &limits, &notes)?))
+        .transpose()?
+        .map(Arc::new);
 
-    let mut progress = Progress::new(&args.input);
-    let pipeline = Pipeline::start(Reader::new(source), variant, searchers, limits)?;
-    // Opened with the first game, so that a wrong input costs no earlier result.
-    let mut outputs = None;
+    let reader = Reader::new(source);
+    let written = Pipeline::start(reader, variant, searchers, &limits, journal.as_ref())
+        .and_then(|pipeline| write(&args.input, &pipeline, games, page, journal.clone()));
+    match (written, journal) {
+        (Err(error), Some(journal)) if journal.holds_work() => {
+            Err(anyhow!("{error:#}; {}", way_on(&journal)))
+        }
+        (written, journal) => {
+            journal.inspect(|journal| journal.remove());
+            written
+        }
+    }
+}
+
+fn write(
+    input: &Path,
+    pipeline: &Pipeline,
+    games: Destination,
+    page: Option<Destination>,
+    journal: Option<Arc<Journal>>,
+) -> Result<()> {
+    let name = input.display();
+    leave_on_ctrl_c(journal)?;
+    let mut progress = Progress::new(input);
+    let files = [Some(&games), page.as_ref()].into_iter().flatten();
+    let is_replacing = files.filter_map(Destination::file).any(output_exists);
+    let title = input.file_name().unwrap_or_default().to_string_lossy();
+    let mut outputs = Outputs::open(games, page, &title)?;
+    let mut has_games = false;
     while let Some(item) = pipeline.next(&mut |moves| progress.tick(moves)) {
         let item = item.with_context(|| name.to_string())?;
+        has_games |= item.is_game();
         progress.report(&item);
-        if matches!(item, Item::Text(_)) {
-            continue;
-        }
-        let outputs = match &mut outputs {
-            Some(outputs) => outputs,
-            none => none.insert(Outputs::create(args)?),
-        };
-        outputs.write(item)?;
-        if outputs.pgn.is_none() && outputs.page.is_none() {
+        progress.aside(|| outputs.write(item))?;
+        if !outputs.are_wanted() {
             return Ok(());
         }
     }
-    let Some(outputs) = outputs else {
-        bail!("{name} holds no games");
-    };
-    outputs.finish().context("cannot write the page")?;
+    ensure!(has_games, "{name} holds no games");
+    ensure!(
+        pipeline.moves_done() > 0 || !is_replacing,
+        "{name} holds no move to annotate, so the earlier result stays"
+    );
+    outputs.finish()?;
     progress.finish(pipeline.moves_done());
     Ok(())
 }
 
+fn output_exists(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.len() > 0)
+}
+
+/// Every file is sound at every moment, so there is nothing to wait for.
+fn leave_on_ctrl_c(journal: Option<Arc<Journal>>) -> Result<()> {
+    Ok(ctrlc::set_handler(move || {
+        let advice = match &journal {
+            Some(journal) if journal.holds_work() => way_on(journal),
+            Some(journal) => {
+                journal.remove();
+                "the same command starts again".to_owned()
+            }
+            None => "only a run with --output FILE can be resumed".to_owned(),
+        };
+        if io::stderr().is_terminal() {
+            wording::note("");
+        }
+        wording::note(format_args!("error: interrupted; {advice}"));
+        std::process::exit(INTERRUPTED);
+    })?)
+}
+
+fn way_on(journal: &Journal) -> String {
+    format!("the same command resumes from {}", journal.path().display())
+}
+
 /// One searcher of one thread for each thread: that loses nothing to parallel search, and with a
-/// node limit it gives the same result however many there are.
-fn searchers(options: &Options, limits: &Limits) -> Result<Vec<Searcher>> {
+/// node limit it gives the same result however many there are. Also returns what was said of
+/// the files that were loaded.
+fn searchers(options: &Options, limits: &Limits) -> Result<(Vec<Searcher>, Vec<String>)> {
     let mut settings = cli::apply(Settings::default(), options)?;
     let is_given = |wanted: &str| options.iter().any(|(name, _)| *name == wanted);
     let threads = if is_given("Threads") {
@@ -121,7 +183,8 @@ fn searchers(options: &Options, limits: &Limits) -> Result<Vec<Searcher>> {
         .settings(settings)
         .build()
         .map_err(|error| anyhow!("{error}"))?;
-    first.take_notes().iter().for_each(wording::note);
+    let notes = first.take_notes();
+    notes.iter().for_each(wording::note);
     for (name, _) in first.playing_options() {
         wording::note(format_args!(
             "warning: {name} is for play, and has no effect on a review"
@@ -132,72 +195,5 @@ fn searchers(options: &Options, limits: &Limits) -> Result<Vec<Searcher>> {
         .map(|_| first.twin())
         .collect::<Result<Vec<_>, _>>()?;
     all.push(first);
-    Ok(all)
-}
-
-/// Each game is written whole as soon as it is done, so an interrupted run leaves usable files.
-struct Outputs {
-    /// `None` once nobody reads the games any more. The page is finished all the same.
-    pgn: Option<Box<dyn Write>>,
-    page: Option<std::fs::File>,
-}
-
-impl Outputs {
-    fn create(args: &Args) -> Result<Self> {
-        let [games, mut page] = files::create([args.output_file(), args.html.as_deref()])?;
-        if let Some(page) = &mut page {
-            let title = args.input.file_name().unwrap_or_default().to_string_lossy();
-            page.write_all(review_page::start(&title).as_bytes())
-                .context("cannot write the page")?;
-        }
-        let pgn: Box<dyn Write> = match games {
-            Some(file) => Box::new(file),
-            None => Box::new(io::stdout()),
-        };
-        Ok(Self {
-            pgn: Some(pgn),
-            page,
-        })
-    }
-
-    fn write(&mut self, item: Item) -> Result<()> {
-        let (text, section) = match item {
-            Item::Text(_) => return Ok(()),
-            Item::Declined(raw, error) => (
-                raw.text + "\n",
-                self.page.as_ref().map(|_| review_page::declined(&error)),
-            ),
-            Item::Reviewed {
-                line,
-                mut game,
-                moves,
-                ..
-            } => {
-                let section = self
-                    .page
-                    .as_ref()
-                    .map(|_| review_page::game(line, &game, &moves));
-                notes::annotate(&mut game, &moves);
-                (game.to_string(), section)
-            }
-        };
-        if let Some(pgn) = &mut self.pgn {
-            match pgn.write_all(text.as_bytes()).and_then(|()| pgn.flush()) {
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.pgn = None,
-                written => written.context("cannot write the result")?,
-            }
-        }
-        match self.page.as_mut().zip(section) {
-            Some((page, section)) => page
-                .write_all(section.as_bytes())
-                .context("cannot write the page"),
-            None => Ok(()),
-        }
-    }
-
-    fn finish(self) -> io::Result<()> {
-        self.page.map_or(Ok(()), |mut page| {
-            page.write_all(crate::pictures::PAGE_END.as_bytes())
-        })
-    }
+    Ok((all, notes))
 }

@@ -8,16 +8,17 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use engine_core::formats::RecordError;
 use engine_core::formats::pgn::{Entry, PgnGame, RawGame, Reader};
 use hybrid::analysis::{MoveReview, Review};
-use hybrid::{Game, Limits, Searcher, StopHandle, Variant};
+use hybrid::{Limits, Searcher, StopHandle, Variant};
 
-/// A game is shared out in stretches of this many moves, so that one game can keep several threads
-/// busy. Each stretch costs one more search.
-const STRETCH: usize = 16;
+use super::journal::Journal;
+use super::stretch::{Stretch, stretches};
+
 const GAMES_PER_THREAD: usize = 4;
+const TAGS: [&str; 6] = ["Event", "White", "Black", "Result", "FEN", "Variant"];
 const TICK: Duration = Duration::from_millis(200);
 /// Variations are parsed by recursion.
 const READER_STACK_BYTES: usize = 8 << 20;
@@ -33,19 +34,73 @@ pub enum Item {
         /// One for each move of the main line but the null moves.
         moves: Vec<MoveReview>,
         degraded: Option<String>,
+        /// Whether an earlier run made all of the review.
+        is_recalled: bool,
     },
 }
 
-type Reviewed = Result<Review, hybrid::Error>;
-
-struct Job {
-    game: Game,
-    skipped: usize,
-    reply: Sender<Reviewed>,
+impl Item {
+    /// Junk can pass for a game until it is read. A real one has a tag or a move.
+    pub fn is_game(&self) -> bool {
+        match self {
+            Self::Text(_) => false,
+            Self::Declined(raw, _) => TAGS.iter().any(|name| raw.tag(name).is_some()),
+            Self::Reviewed { game, moves, .. } => !(game.tags.is_empty() && moves.is_empty()),
+        }
+    }
 }
 
-/// An item whose reviews are still to come.
-type Pending = std::io::Result<(Item, Vec<Receiver<Reviewed>>)>;
+struct Reply {
+    review: Review,
+    is_recalled: bool,
+}
+
+struct Job {
+    stretch: Stretch,
+    reply: Sender<Result<Reply>>,
+}
+
+/// An item, and the replies to its stretches as these are handed out.
+type Pending = std::io::Result<(Item, Receiver<Receiver<Result<Reply>>>)>;
+
+/// What one thread reviews with.
+struct Worker {
+    searcher: Searcher,
+    limits: Limits,
+    journal: Option<Arc<Journal>>,
+    moves_done: Arc<AtomicU64>,
+    stop: StopHandle,
+}
+
+impl Worker {
+    fn review(&mut self, stretch: &Stretch) -> Result<Reply> {
+        let count = |moves: usize| _ = self.moves_done.fetch_add(moves as u64, Relaxed);
+        let journal = self.journal.as_deref();
+        let recalled = journal.and_then(|journal| journal.find(stretch));
+        let is_recalled = recalled.is_some();
+        let review = match recalled {
+            Some(review) => {
+                count(review.moves.len());
+                review
+            }
+            None => {
+                // The result must not depend on what this searcher happened to do before.
+                self.searcher.new_game();
+                let (Stretch { game, skipped }, limits) = (stretch, self.limits.clone());
+                self.searcher
+                    .review_with(game, *skipped, limits, &self.stop, |_| count(1))?
+            }
+        };
+        let is_sound = !self.stop.is_stopped() && review.degraded.is_none();
+        if let Some(journal) = journal.filter(|_| is_sound && !is_recalled) {
+            journal.keep(stretch, &review)?;
+        }
+        Ok(Reply {
+            review,
+            is_recalled,
+        })
+    }
+}
 
 pub struct Pipeline {
     pending: Receiver<Pending>,
@@ -58,7 +113,8 @@ impl Pipeline {
         reader: Reader<Box<dyn Read + Send>>,
         variant: Variant,
         searchers: Vec<Searcher>,
-        limits: Limits,
+        limits: &Limits,
+        journal: Option<&Arc<Journal>>,
     ) -> Result<Self> {
         let (in_order, pending) = bounded(searchers.len() * GAMES_PER_THREAD);
         let (outbox, jobs) = bounded::<Job>(searchers.len());
@@ -67,17 +123,18 @@ impl Pipeline {
             moves_done: Arc::default(),
             stop: StopHandle::new(),
         };
-        for mut searcher in searchers {
-            let (jobs, limits) = (jobs.clone(), limits.clone());
-            let (done, stop) = (pipeline.moves_done.clone(), pipeline.stop.clone());
+        for searcher in searchers {
+            let mut worker = Worker {
+                searcher,
+                limits: limits.clone(),
+                journal: journal.cloned(),
+                moves_done: pipeline.moves_done.clone(),
+                stop: pipeline.stop.clone(),
+            };
+            let jobs = jobs.clone();
             let serve = move || {
                 for job in jobs {
-                    // The result must not depend on what this searcher happened to do before.
-                    searcher.new_game();
-                    let count = |_: &MoveReview| _ = done.fetch_add(1, Relaxed);
-                    let review =
-                        searcher.review_with(&job.game, job.skipped, limits.clone(), &stop, count);
-                    if job.reply.send(review).is_err() {
+                    if job.reply.send(worker.review(&job.stretch)).is_err() {
                         return;
                     }
                 }
@@ -108,15 +165,17 @@ impl Pipeline {
             line,
             moves,
             degraded,
+            is_recalled,
             ..
         } = &mut item
         {
-            for stretch in stretches {
-                let review = self
+            while let Some(stretch) = self.wait(&stretches, tick) {
+                let reply = self
                     .wait(&stretch, tick)
                     .ok_or_else(|| anyhow!("line {line}: a thread failed"))??;
-                moves.extend(review.moves);
-                *degraded = degraded.take().or(review.degraded);
+                moves.extend(reply.review.moves);
+                *degraded = degraded.take().or(reply.review.degraded);
+                *is_recalled &= reply.is_recalled;
             }
         }
         Ok(item)
@@ -147,57 +206,31 @@ fn distribute(
     outbox: &Sender<Job>,
 ) -> Option<()> {
     for entry in reader {
-        let (mut jobs, mut replies) = (Vec::new(), Vec::new());
+        let mut work = None;
         let item = match entry {
             Err(error) => return in_order.send(Err(error)).ok(),
             Ok(Entry::Text(line)) => Item::Text(line.number),
             Ok(Entry::Game(raw)) => match raw.parse(variant) {
                 Err(error) => Item::Declined(raw, error),
                 Ok(game) => {
-                    for (game, skipped) in stretches(&game) {
-                        let (reply, receiver) = bounded(1);
-                        jobs.push(Job {
-                            game,
-                            skipped,
-                            reply,
-                        });
-                        replies.push(receiver);
-                    }
+                    work = Some(stretches(&game));
                     Item::Reviewed {
                         line: raw.line,
                         game: Box::new(game),
                         moves: Vec::new(),
                         degraded: None,
+                        is_recalled: true,
                     }
                 }
             },
         };
+        let (announce, replies) = unbounded();
         in_order.send(Ok((item, replies))).ok()?;
-        jobs.into_iter().try_for_each(|job| outbox.send(job).ok())?;
-    }
-    Some(())
-}
-
-/// The game up to the end of each stretch, and its moves before that stretch.
-fn stretches(source: &PgnGame) -> Vec<(Game, usize)> {
-    let mut stretches = Vec::new();
-    let (mut game, mut skipped) = (source.start.clone(), 0);
-    for ply in &source.main_line.plies {
-        if game.play(ply.played).is_err() {
-            // A null move, after which the game goes on with no history.
-            let mut position = *game.position();
-            position.play_null();
-            let onward = Game::starting_at(position, game.variant());
-            stretches.push((
-                std::mem::replace(&mut game, onward),
-                std::mem::take(&mut skipped),
-            ));
-        } else if game.moves().len() == skipped + STRETCH {
-            stretches.push((game.clone(), skipped));
-            skipped += STRETCH;
+        for stretch in work.into_iter().flatten() {
+            let (reply, receiver) = bounded(1);
+            announce.send(receiver).ok()?;
+            outbox.send(Job { stretch, reply }).ok()?;
         }
     }
-    stretches.push((game, skipped));
-    stretches.retain(|(game, skipped)| game.moves().len() > *skipped);
-    stretches
+    Some(())
 }
