@@ -32,6 +32,20 @@ impl Score {
             Self::Centipawns(value / value::UNITS_PER_CENTIPAWN)
         }
     }
+
+    /// A value that has this score.
+    #[doc(hidden)]
+    pub fn to_value(self) -> Value {
+        match self {
+            Self::Mate(moves @ 1..) => value::MATE - (2 * moves - 1),
+            Self::Mate(moves) => -value::MATE - 2 * moves,
+            Self::Centipawns(centipawns) if centipawns.abs() > TABLEBASE_CENTIPAWNS / 2 => {
+                let plies = TABLEBASE_CENTIPAWNS - centipawns.abs();
+                centipawns.signum() * (value::TABLEBASE_WIN - plies)
+            }
+            Self::Centipawns(centipawns) => value::from_centipawns(centipawns),
+        }
+    }
 }
 
 impl fmt::Display for Score {

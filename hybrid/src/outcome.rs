@@ -39,6 +39,9 @@ pub struct Outcome {
     pub root_moves: Vec<RootMove>,
     #[doc(hidden)]
     pub root_figures: Option<RootFigures>,
+    /// The root search's own result, whichever move was chosen.
+    #[doc(hidden)]
+    pub root_search: Option<alphabeta::Iteration>,
     /// What [`Limits::nodes`](crate::Limits::nodes) counts: playouts, or alpha-beta nodes in
     /// `alphabeta` mode.
     pub nodes: u64,

@@ -109,6 +109,20 @@ impl Tablebases {
         })
     }
 
+    /// The result of one legal move, if it is certain. A win or loss comes with its DTZ, counting the
+    /// move itself, where the tables have that.
+    pub fn judge(&self, game: &Game, played: Move) -> Option<(Outcome, Option<u32>)> {
+        let root = game.position();
+        let grade = self.covers(&root.after(played));
+        let grade = grade.then(|| self.grade(root, played, &Past::of(game)))??;
+        let counter_is_known =
+            grade.distance.is_some() || root.halfmoves() == 0 || !self.options.fifty_move_rule;
+        match self.outcome(grade.result) {
+            Outcome::Draw => Some((Outcome::Draw, None)),
+            outcome => counter_is_known.then(|| (outcome, grade.distance.map(|dtz| dtz.max(1)))),
+        }
+    }
+
     fn grade(&self, root: &Position, candidate: Move, past: &Past) -> Option<Grade> {
         let after = root.after(candidate);
         let replies = after.move_list();

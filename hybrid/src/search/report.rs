@@ -46,6 +46,7 @@ fn led_by(lines: Vec<Line>, decided_by: Decider) -> Outcome {
         veto_changed_move: false,
         root_moves: Vec::new(),
         root_figures: None,
+        root_search: None,
         nodes: 0,
         elapsed: Duration::ZERO,
         hash_permille: 0,
@@ -67,6 +68,7 @@ impl Search {
         if let Some(root) = root {
             outcome.depth = roots.reported_depth;
             outcome.selective_depth = outcome.selective_depth.max(root.selective_depth);
+            outcome.root_search = Some(root.clone());
             outcome.alphabeta_move = root.lines[0].moves.first().copied();
         }
         Some(self.completed(outcome))
