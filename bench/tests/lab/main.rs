@@ -6,6 +6,7 @@ mod durability;
 mod fuzz;
 #[cfg(unix)]
 mod mocks;
+mod outputs;
 mod rate;
 mod stored_training;
 mod training;

@@ -148,27 +148,6 @@ fn a_file_with_no_games_is_refused_before_any_output_is_made() {
 }
 
 #[test]
-fn an_output_is_emptied_only_when_both_can_be_written() {
-    let (_, folder) = annotate(SCHOLARS_MATE, "");
-    let run = |flags: &str| {
-        tribune(
-            folder.path(),
-            "annotate",
-            "in.pgn",
-            &format!("--nodes 1 {flags}"),
-        )
-    };
-    let (old, earlier) = (folder.path().join("old"), "earlier ".repeat(1000));
-    fs::write(&old, &earlier).unwrap();
-    for flags in ["-o missing/x --html old", "-o old --html missing/x"] {
-        assert!(refusal(&run(flags)).contains("cannot write missing/x"));
-        assert_eq!(fs::read_to_string(&old).unwrap(), earlier);
-    }
-    assert_eq!(printed(&run("-o old")), "");
-    assert_eq!(fs::read_to_string(&old).unwrap(), printed(&run("-o -")));
-}
-
-#[test]
 fn the_page_is_finished_when_nobody_reads_the_games() {
     let (_, folder) = annotate("1. e4 *\n1. d4 *\n", "--html read.html");
     let flags = "--nodes 1 --html unread.html";
