@@ -4,6 +4,7 @@ mod calibration;
 mod datagen;
 mod engine;
 mod files;
+mod input;
 mod lab;
 mod limit;
 mod net_eval;

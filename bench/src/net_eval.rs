@@ -1,10 +1,11 @@
 //! `net-eval`: a policy/value net's outputs for positions given as JSON lines.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use engine_core::formats::text::{Line, Lines};
 use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Prediction, Variant};
 use nets::isa::InstructionSet;
 use nets::{Described, Device};
@@ -59,8 +60,8 @@ pub fn run(args: Args) -> Result<()> {
     let (network, _) = load(args.weights.as_deref(), args.device)?;
     let mut session = network.session().map_err(|error| anyhow!(error))?;
     let mut output = io::stdout().lock();
-    for (number, line) in (1..).zip(io::stdin().lock().lines()) {
-        let line = line.with_context(|| format!("line {number}"))?;
+    for line in Lines::from(io::stdin()) {
+        let Line { number, text: line } = line.context("cannot read standard input")?;
         if !line.trim().is_empty() {
             let answer =
                 answer(&line, session.as_mut()).with_context(|| format!("line {number}"))?;

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use engine_core::formats::text::Lines;
 use engine_core::{Game, Variant};
 use nets::isa::InstructionSet;
 use nets::nnue::{Network, Output};
+
+use crate::input::InputArgs;
 
 const HEADER: &str = "fen,psqt,positional";
 
@@ -16,6 +17,8 @@ pub struct Args {
     /// A net in one of Stockfish's formats, or Tribune's own
     #[arg(long, value_name = "FILE")]
     eval_file: PathBuf,
+    #[command(flatten)]
+    input: InputArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -24,7 +27,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut evaluator = network.evaluator_for(InstructionSet::best());
     let mut csv = io::stdout().lock();
     writeln!(csv, "{HEADER}")?;
-    for line in Lines::new(io::stdin().lock()) {
+    for line in args.input.unshown(io::stdin()) {
         let line = line.context("cannot read standard input")?;
         // Taking the first column lets this command's own output serve as input.
         let fen = line.text.split([',', ';', '\t']).next().unwrap_or_default();

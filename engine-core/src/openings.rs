@@ -45,7 +45,7 @@ impl Recipe {
         &self,
         seed: u64,
         index: u64,
-        mut start: impl FnMut(u64) -> Game,
+        mut start: impl FnMut(u64) -> Result<Game, E>,
         mut judge: impl FnMut(&Game, Limits) -> Result<Score, E>,
     ) -> Result<Option<Game>, E> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
@@ -63,7 +63,7 @@ impl Recipe {
         };
         for _ in 0..MAX_ATTEMPTS {
             let plies = self.plies.saturating_add(rng.random_range(0..=1));
-            if let Some(game) = wander(start(rng.random()), plies, &mut rng)
+            if let Some(game) = wander(start(rng.random())?, plies, &mut rng)
                 && fits(&game, GLANCE_NODES, GLANCE_TOLERANCE)?
                 && fits(&game, CONFIRMING_NODES, 0)?
             {
@@ -131,7 +131,9 @@ mod tests {
         let lead = |game: &Game| (game.position().key() % 600) as i32 - 300;
         let generate = |recipe: &Recipe, index| {
             let judge = |game: &Game, _| Ok::<_, ()>(Score::Centipawns(lead(game)));
-            recipe.generate(7, index, |_| Game::new(), judge).unwrap()
+            recipe
+                .generate(7, index, |_| Ok(Game::new()), judge)
+                .unwrap()
         };
         let recipe = Recipe::default();
         for index in 0..20 {

@@ -1,6 +1,7 @@
 //! OpenBench's `genfens N seed S book None|FILE`, which prints openings for its data generation.
 
 use std::error::Error;
+use std::fs::File;
 use std::str::FromStr;
 
 use engine_core::formats::Book;
@@ -15,6 +16,8 @@ const KEYS: [&str; 6] = ["seed", "book", "plies", "min", "max", "chess960"];
 /// A book is varied already.
 const PLIES_AFTER_BOOK: u32 = 2;
 const MAX_PLIES: u32 = 200;
+/// Only a sample of a large book is parsed, since OpenBench waits 15 s at most for an opening.
+const BOOK_SAMPLE: usize = 20_000;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -35,13 +38,11 @@ pub fn run(arguments: &str) -> Result<()> {
         recipe,
     } = Request::parse(arguments)?;
     let book = book
-        .map(|path| read_book(&path, variant).map_err(|error| format!("{path}: {error}")))
+        .map(|path| read_book(&path, variant, seed).map_err(|error| format!("{path}: {error}")))
         .transpose()?;
-    let start = |random: u64| {
-        let from_book = book
-            .as_ref()
-            .and_then(|book| book.opening((random % book.len() as u64) as usize));
-        from_book.unwrap_or_else(|| starting_position(variant, random))
+    let start = |random: u64| match &book {
+        Some(book) => Ok(book.opening(random)?),
+        None => Result::Ok(starting_position(variant, random)),
     };
     let mut judge = openbench::searcher_builder()?
         .mode(SearchMode::AlphaBeta)
@@ -51,7 +52,7 @@ pub fn run(arguments: &str) -> Result<()> {
     for index in 0..count {
         let opening = recipe.generate(seed, index, start, |game, limits| {
             judge.new_game();
-            judge.search(game, limits).map(|outcome| outcome.score)
+            Ok(judge.search(game, limits)?.score)
         })?;
         let opening = opening.ok_or("no opening has an imbalance from min to max")?;
         output::line(&format!("info string genfens {}", opening.position().fen()));
@@ -59,14 +60,11 @@ pub fn run(arguments: &str) -> Result<()> {
     Ok(())
 }
 
-fn read_book(path: &str, variant: Variant) -> Result<Book> {
-    let book = Book::read(&std::fs::read(path)?, variant)?;
-    if let Some(first) = book.skipped.first() {
-        // OpenBench takes only the lines that start with "info string genfens".
-        output::info_string(format_args!(
-            "skipped {} openings of {path}, first at {first}",
-            book.skipped.len()
-        ));
+fn read_book(path: &str, variant: Variant, seed: u64) -> Result<Book> {
+    let book = Book::sample(File::open(path)?, variant, BOOK_SAMPLE, seed)?;
+    // OpenBench takes only the lines that start with "info string genfens".
+    for warning in book.warnings() {
+        output::info_string(format_args!("warning: {path}, {warning}"));
     }
     if book.is_empty() {
         Err("it has no usable opening".into())

@@ -99,5 +99,6 @@ fn as_pgn(start: Game, game: &Game) -> PgnGame {
             plies: game.moves().iter().copied().map(Ply::new).collect(),
         },
         result: Some(result),
+        flaws: Vec::new(),
     }
 }

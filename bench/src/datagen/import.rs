@@ -30,7 +30,8 @@ pub fn run(args: &Args) -> Result<()> {
     recipe["file"] = files::sha256_of(&args.file)?.into();
     let output = Output::open(&destination.out, &recipe)?;
     let mut wanted = destination.shard.deal(output.next_number()).peekable();
-    let numbered = (0..).zip(pgn::games(files::open(&args.file)?));
+    let lines = destination.input.unshown(files::open(&args.file)?);
+    let numbered = (0..).zip(pgn::games(lines));
     let jobs = numbered.filter(|(number, raw)| raw.is_err() || wanted.next_if_eq(number).is_some());
 
     let output = Mutex::new(output);
@@ -38,7 +39,12 @@ pub fn run(args: &Args) -> Result<()> {
     let imported = pool::run(&mut slots, jobs.enumerate(), |(), (turn, (number, raw))| {
         let raw = raw.with_context(|| format!("cannot read {name}"))?;
         let record = match raw.parse(destination.variant()) {
-            Ok(game) => Ok(record(number, &game)),
+            Ok(game) => {
+                for flaw in &game.flaws {
+                    output.lock().warn(&format!("{name}: {flaw}"));
+                }
+                Ok(record(number, &game))
+            }
             Err(error) => Err(format!("{name}: {error}")),
         };
         output.lock().add(turn, record)

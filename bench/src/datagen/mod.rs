@@ -6,10 +6,9 @@ mod output;
 mod searched;
 mod self_play;
 
-use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::value_parser;
 use engine_core::formats::Book;
 use engine_core::formats::pgn::GameResult;
@@ -21,6 +20,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
+use crate::input::InputArgs;
 use crate::lab::Shard;
 use crate::{files, pool};
 use output::Output;
@@ -60,6 +60,9 @@ struct Destination {
     /// Chess960: random starting positions, or how to read a book or PGN file
     #[arg(long)]
     chess960: bool,
+    #[command(flatten)]
+    #[serde(skip)]
+    input: InputArgs,
     /// [default: every core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
     #[serde(skip)]
@@ -114,32 +117,28 @@ fn result_of(game: &Game) -> Option<GameResult> {
 
 impl Games {
     fn read_book(&self, path: &Path) -> Result<Book> {
-        let book =
-            std::fs::read(path).and_then(|bytes| Book::read(&bytes, self.destination.variant()));
-        let book = book.with_context(|| format!("cannot read {}", path.display()))?;
-        for error in &book.skipped {
-            eprintln!("warning: {}: {error}", path.display());
-        }
+        let (input, variant) = (&self.destination.input, self.destination.variant());
+        let book = input.book(path, files::open(path)?, variant)?;
         ensure!(!book.is_empty(), "{} has no usable opening", path.display());
         Ok(book)
     }
 
-    fn opening(&self, book: Option<&Book>, rng: &mut ChaCha8Rng) -> Game {
-        let start = |random: u64| {
-            let listed = book.and_then(|book| book.opening((random % book.len() as u64) as usize));
-            listed.unwrap_or_else(|| starting_position(self.destination.variant(), random))
+    fn opening(&self, book: Option<&Book>, rng: &mut ChaCha8Rng) -> std::io::Result<Game> {
+        let start = |random: u64| match book {
+            Some(book) => book.opening(random),
+            None => Ok(starting_position(self.destination.variant(), random)),
         };
         let recipe = Recipe {
             plies: rng.random_range(self.random_plies / 2..=self.random_plies),
             imbalance: 0..=0,
             leader: None,
         };
-        let any_will_do = |_: &Game, _| Ok::<_, Infallible>(Score::Centipawns(0));
-        let Ok(wandered) = match self.random_plies {
-            0 => Ok(None),
-            _ => recipe.generate(rng.random(), 0, start, any_will_do),
+        let any_will_do = |_: &Game, _| Ok(Score::Centipawns(0));
+        let wandered = match self.random_plies {
+            0 => None,
+            _ => recipe.generate(rng.random(), 0, start, any_will_do)?,
         };
-        wandered.unwrap_or_else(|| start(rng.random()))
+        wandered.map_or_else(|| start(rng.random()), Ok)
     }
 
     /// Plays the games that the file lacks. `recipe` is all else that decides them.
@@ -176,7 +175,7 @@ impl Games {
             |player, (turn, number)| {
                 let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
                 rng.set_stream(number);
-                let game = self.opening(book.as_ref(), &mut rng);
+                let game = self.opening(book.as_ref(), &mut rng)?;
                 let mut record = GameRecord::unlabelled(number, &game);
                 player.play(game, &mut record, &mut rng)?;
                 output.lock().add(turn, Ok(record))

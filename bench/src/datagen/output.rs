@@ -86,12 +86,16 @@ impl Output {
                 Ok(game) => self.write(&game)?,
                 Err(cause) => {
                     self.skipped += 1;
-                    self.progress.note(&format!("warning: {cause}"));
+                    self.warn(&cause);
                 }
             }
             self.turn += 1;
         }
         Ok(())
+    }
+
+    pub fn warn(&mut self, cause: &str) {
+        self.progress.note(&format!("warning: {cause}"));
     }
 
     fn write(&mut self, game: &GameRecord) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The opening of each round: from a book in seeded order, or generated.
 
 use std::collections::BTreeMap;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -13,10 +14,11 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
+use crate::input::InputArgs;
 use crate::{engine, files};
 
-const MAX_NAMED_FAULTS: usize = 10;
 /// Generated openings are kept while their round may still be in play.
 const REMEMBERED_ROUNDS: usize = 256;
 
@@ -26,6 +28,8 @@ pub struct OpeningArgs {
     /// Openings in EPD or PGN [default: generated, with White about a pawn ahead]
     #[arg(long, value_name = "FILE")]
     book: Option<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
     /// Play Chess960
     #[arg(long)]
     chess960: bool,
@@ -50,7 +54,7 @@ pub struct Openings {
 }
 
 enum Source {
-    Book { book: Book, order: Vec<usize> },
+    Book { book: Book, order: Vec<u32> },
     Generated(Box<Mutex<(Searcher, BTreeMap<u64, Game>)>>),
 }
 
@@ -73,7 +77,7 @@ impl Openings {
             seed: args.seed,
         };
         let source = match &args.book {
-            Some(path) => read_book(path, &mut plan)
+            Some(path) => read_book(path, &args.input, &mut plan)
                 .with_context(|| format!("cannot use the book {}", path.display()))?,
             None => {
                 let judge = Searcher::builder()
@@ -98,14 +102,14 @@ impl Openings {
     pub fn of_round(&self, round: u64) -> Result<Game> {
         let opening = match &self.source {
             Source::Book { book, order } => {
-                book.opening(order[(round % order.len() as u64) as usize])
+                Some(book.opening(order[(round % order.len() as u64) as usize].into())?)
             }
             Source::Generated(state) => {
                 let (judge, remembered) = &mut *state.lock();
                 if let Some(game) = remembered.get(&round) {
                     return Ok(game.clone());
                 }
-                let start = |random| starting_position(self.plan.variant(), random);
+                let start = |random| Ok(starting_position(self.plan.variant(), random));
                 // With White always ahead, the rating model takes the imbalance for the first move's.
                 let recipe = Recipe {
                     leader: Some(Color::White),
@@ -126,25 +130,34 @@ impl Openings {
     }
 }
 
-fn read_book(path: &Path, plan: &mut OpeningPlan) -> Result<Source> {
-    let bytes = std::fs::read(path)?;
-    let book = Book::read(&bytes, plan.variant())?;
-    for error in book.skipped.iter().take(MAX_NAMED_FAULTS) {
-        eprintln!("warning: skipped an opening: {}, {error}", path.display());
-    }
-    let (usable, skipped) = (book.len(), book.skipped.len());
+fn read_book(path: &Path, input: &InputArgs, plan: &mut OpeningPlan) -> Result<Source> {
+    let mut source = Hashed(files::open(path)?, Sha256::new());
+    let book = input.book(path, &mut source, plan.variant())?;
+    let (usable, skipped) = (book.len(), book.skipped);
     ensure!(
         usable > 0 && usable >= skipped,
         "it has {usable} usable openings and {skipped} others"
     );
-    if skipped > MAX_NAMED_FAULTS {
-        eprintln!("warning: skipped {skipped} openings in all");
-    }
     plan.book = path
         .file_name()
         .map(|name| name.to_string_lossy().into_owned());
-    plan.sha256 = files::sha256(bytes.as_slice())?;
-    let mut order: Vec<usize> = (0..usable).collect();
-    order.shuffle(&mut ChaCha8Rng::seed_from_u64(plan.seed));
+    plan.sha256 = format!("{:x}", source.1.finalize());
+    // Mended openings come last, so that the order of the sound ones depends on nothing else.
+    let mut order: Vec<u32> = (0..usable as u32).collect();
+    let (sound, mended) = order.split_at_mut(usable - book.mended);
+    let mut rng = ChaCha8Rng::seed_from_u64(plan.seed);
+    sound.shuffle(&mut rng);
+    mended.shuffle(&mut rng);
     Ok(Source::Book { book, order })
+}
+
+/// Hashes what is read through it, since a book may come from a pipe.
+struct Hashed<R>(R, Sha256);
+
+impl<R: Read> Read for Hashed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.update(&buffer[..count]);
+        Ok(count)
+    }
 }

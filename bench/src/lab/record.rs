@@ -146,6 +146,7 @@ fn pgn(fixture: Fixture, table: &Table, conclusion: &Conclusion, cpu: &str) -> P
         start: Game::starting_at(game.positions()[0], game.variant()),
         main_line,
         result: Some(conclusion.result),
+        flaws: Vec::new(),
     }
 }
 

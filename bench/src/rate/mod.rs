@@ -4,22 +4,23 @@ mod pairing;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use engine_core::formats::RecordError;
-use engine_core::formats::pgn::{self, RawGame};
+use engine_core::formats::pgn::{self, Flaw, PgnGame, RawGame};
 use engine_core::{Position, Variant};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::files;
+use crate::input::InputArgs;
 use crate::report::{self, Document, OutputArgs};
 use crate::stats::{RatingList, SprtArgs, Standings};
 use pairing::Scored;
 
 const DEFAULT_BOUNDS: (f64, f64) = (0.0, 5.0);
-const GAMES_PER_BATCH: usize = 512;
+const BYTES_PER_BATCH: usize = 1 << 20;
 const FORFEITS: [&str; 5] = [
     "time forfeit",
     "abandoned",
@@ -36,6 +37,8 @@ pub struct Args {
     /// Give the figures from this player's view [default: the first game's White]
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
+    #[command(flatten)]
+    input: InputArgs,
     #[command(flatten)]
     sprt: SprtArgs,
     #[command(flatten)]
@@ -56,9 +59,10 @@ struct Outline {
     white_half_points: u8,
     round: Option<String>,
     opening: Option<u64>,
-    /// `None` for a game recorded without its moves.
+    /// `None` for a game whose moves are not all known.
     moves: Option<u64>,
     forfeited: bool,
+    flaws: Vec<Flaw>,
 }
 
 #[derive(Default)]
@@ -70,6 +74,7 @@ struct Collection {
     duplicates: usize,
     forfeits: usize,
     skipped: usize,
+    flawed: usize,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -78,17 +83,22 @@ pub fn run(args: Args) -> Result<()> {
         .iter()
         .for_each(|name| _ = collection.seat(name.clone()));
     for (file, path) in args.files.iter().enumerate() {
-        let mut games = pgn::games(files::open(path)?);
+        let mut games = pgn::games(args.input.open(path)?);
         loop {
-            let batch: std::io::Result<Vec<RawGame>> =
-                games.by_ref().take(GAMES_PER_BATCH).collect();
-            let batch = batch.with_context(|| format!("cannot read {}", path.display()))?;
+            let batch = next_batch(&mut games)
+                .with_context(|| format!("cannot read {}", path.display()))?;
             if batch.is_empty() {
                 break;
             }
             for outline in batch.par_iter().map(outline).collect::<Vec<_>>() {
                 match outline {
-                    Ok(outline) => collection.add(file, outline),
+                    Ok(outline) => {
+                        for flaw in &outline.flaws {
+                            eprintln!("warning: {}, {flaw}", path.display());
+                        }
+                        collection.flawed += usize::from(!outline.flaws.is_empty());
+                        collection.add(file, outline)
+                    }
                     Err(error) => {
                         eprintln!("warning: skipped a game: {}, {error}", path.display());
                         collection.skipped += 1;
@@ -140,18 +150,43 @@ pub fn run(args: Args) -> Result<()> {
     )
 }
 
+fn next_batch(games: &mut impl Iterator<Item = io::Result<RawGame>>) -> io::Result<Vec<RawGame>> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    while bytes < BYTES_PER_BATCH
+        && let Some(game) = games.next().transpose()?
+    {
+        bytes += game.text.len();
+        batch.push(game);
+    }
+    Ok(batch)
+}
+
+fn parse(raw: &RawGame) -> Result<PgnGame, RecordError> {
+    let is_whole = |game: &PgnGame| game.lost_moves().is_none();
+    let standard = raw.parse(Variant::Standard);
+    if standard.as_ref().is_ok_and(is_whole) {
+        return standard;
+    }
+    // Some runners leave the Variant tag out of Chess960 games.
+    let shuffled = raw.parse(Variant::Chess960).ok().filter(is_whole);
+    shuffled.map_or(standard, Ok)
+}
+
 fn outline(raw: &RawGame) -> Result<Outline, RecordError> {
-    let game = raw.parse(Variant::Standard).or_else(|error| {
-        // Some runners leave the Variant tag out of Chess960 games.
-        raw.parse(Variant::Chess960).map_err(|_| error)
-    })?;
+    let game = parse(raw)?;
     let refuse = |cause: &str| RecordError::new(raw.line, cause);
     let known = |tag: &str| {
         game.tag(tag)
             .map(str::trim)
             .filter(|value| !["", "?", "-"].contains(value))
     };
-    let result = game.result.ok_or_else(|| refuse("it has no result"))?;
+    let result = game
+        .result
+        .ok_or_else(|| match (game.flaws.last(), known("Result")) {
+            (Some(flaw), _) => refuse(&format!("it has no result ({})", flaw.error)),
+            (None, None | Some("*")) => refuse("it has no result"),
+            (None, Some(other)) => refuse(&format!("{other} is not the result of a played game")),
+        })?;
     let (white, black) = known("White")
         .zip(known("Black"))
         .ok_or_else(|| refuse("a player has no name"))?;
@@ -179,9 +214,10 @@ fn outline(raw: &RawGame) -> Result<Outline, RecordError> {
             .and_then(|round| round.split('.').next())
             .map(str::to_owned),
         opening: (book > 0 || start.key() != Position::default().key()).then(|| hash(book)),
-        moves: (!plies.is_empty()).then(|| hash(plies.len())),
+        moves: (!plies.is_empty() && game.flaws.is_empty()).then(|| hash(plies.len())),
         forfeited: known("Termination")
             .is_some_and(|cause| FORFEITS.contains(&cause.to_lowercase().as_str())),
+        flaws: game.flaws.clone(),
     })
 }
 
@@ -218,6 +254,10 @@ impl Collection {
             (
                 self.duplicates,
                 "duplicate games, which make the intervals too narrow",
+            ),
+            (
+                self.flawed,
+                "games counted although cut short or partly unreadable",
             ),
             (self.forfeits, "forfeited games"),
             (unpaired, "games in no pair, counted singly"),

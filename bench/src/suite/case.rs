@@ -12,6 +12,8 @@ pub struct Case {
     goal: Goal,
     /// What each move earns, as in the Strategic Test Suite.
     points: Vec<(Move, u32)>,
+    /// The parts of its record that could not be used.
+    pub flaws: Vec<RecordError>,
 }
 
 enum Goal {
@@ -36,6 +38,7 @@ pub struct Attempt {
 impl Case {
     pub fn from_epd(record: epd::Record) -> Result<Self, RecordError> {
         let line = record.source.number;
+        let mut flaws = Vec::new();
         let mate = record
             .operands("bm")
             .and_then(|text| text.strip_prefix('#'))
@@ -45,12 +48,21 @@ impl Case {
                 Some(moves) => Goal::Mate(moves.parse().map_err(|_| {
                     RecordError::new(line, format!("unreadable mate length {moves}"))
                 })?),
-                None => match (record.moves("bm")?, record.moves("am")?) {
+                None => match (
+                    legal_moves(&record, "bm", &mut flaws)?,
+                    legal_moves(&record, "am", &mut flaws)?,
+                ) {
                     (best, avoid) if best.is_empty() && avoid.is_empty() => Goal::None,
                     (best, avoid) => Goal::Moves { best, avoid },
                 },
             };
-        let points = points(&record)?;
+        let points = points(&record).unwrap_or_else(|error| {
+            flaws.push(RecordError::new(
+                line,
+                error.cause + "; no points are given",
+            ));
+            Vec::new()
+        });
         let id = record
             .operands("id")
             .map_or_else(|| format!("line {line}"), str::to_owned);
@@ -59,6 +71,7 @@ impl Case {
             game: record.game,
             goal,
             points,
+            flaws,
         }
         .playable(line)
     }
@@ -92,6 +105,7 @@ impl Case {
             game,
             goal: Goal::Line(solution.to_vec()),
             points: Vec::new(),
+            flaws: Vec::new(),
         }
         .playable(line)
     }
@@ -142,6 +156,23 @@ impl Case {
     }
 }
 
+/// The legal moves that an opcode lists. It is an error only if it lists some and none is.
+fn legal_moves(
+    record: &epd::Record,
+    opcode: &str,
+    flaws: &mut Vec<RecordError>,
+) -> Result<Vec<Move>, RecordError> {
+    let legal: Vec<Move> = record.moves(opcode).flatten().collect();
+    match record.moves(opcode).find_map(Result::err) {
+        Some(error) if legal.is_empty() => return Err(error),
+        Some(RecordError { line, cause }) => {
+            flaws.push(RecordError::new(line, cause + "; the legal moves are used"))
+        }
+        None => {}
+    }
+    Ok(legal)
+}
+
 fn is_as_quick(found_mate: i32, known_mate: i32) -> bool {
     found_mate.signum() == known_mate.signum()
         && found_mate.unsigned_abs() <= known_mate.unsigned_abs()
@@ -175,7 +206,7 @@ fn points(record: &epd::Record) -> Result<Vec<(Move, u32)>, RecordError> {
             .collect::<Option<Vec<u32>>>()
     });
     if let (Some(points), Some(_)) = (listed, record.operands("c9")) {
-        let moves = record.moves("c9")?;
+        let moves = record.moves("c9").collect::<Result<Vec<_>, _>>()?;
         if moves.len() != points.len() {
             return Err(RecordError::new(
                 record.source.number,

@@ -1,6 +1,7 @@
 //! The `suite` command: test positions, puzzles, and the centipawns that chosen moves lose.
 
 mod case;
+mod puzzles;
 mod read;
 mod reference;
 mod scores;
@@ -16,6 +17,7 @@ use serde::Serialize;
 
 use crate::calibration::calibrate;
 use crate::engine::{BareWord, Player, ResourceArgs, Spec, Stable, cpu_model};
+use crate::input::InputArgs;
 use crate::lab::{DEFAULT_HOME, Usage};
 use crate::limit::{Limit, LimitArgs};
 use crate::progress::Progress;
@@ -26,6 +28,8 @@ use reference::Reference;
 use scores::{MoveResult, PositionResult, SuiteResult, Total};
 
 const MAX_NAMED_FAULTS: usize = 20;
+/// They are all held in memory.
+const MAX_POSITIONS: usize = 250_000;
 
 #[derive(clap::Args)]
 #[command(mut_arg("tc", |arg| arg.hide(true)))]
@@ -59,6 +63,8 @@ pub struct Args {
     /// Where its results are kept
     #[arg(long, value_name = "FOLDER", default_value = DEFAULT_HOME, requires = "loss")]
     cache: PathBuf,
+    #[command(flatten)]
+    input: InputArgs,
     #[command(flatten)]
     limit: LimitArgs,
     #[command(flatten)]
@@ -188,12 +194,21 @@ fn load(path: &Path, args: &Args) -> Result<(SuiteResult, Vec<Case>)> {
     };
     let file = path.display().to_string();
     let (mut cases, mut skipped) = (Vec::new(), 0);
-    let mut records = read::cases(files::open(path)?, variant);
+    let mut records = read::cases(args.input.open(path)?, variant);
     while cases.len() < args.positions.map_or(usize::MAX, usize::from)
         && let Some(record) = records.next()
     {
         match record.with_context(|| format!("cannot read {file}"))? {
-            Ok(case) => cases.push(case),
+            Ok(mut case) => {
+                for flaw in std::mem::take(&mut case.flaws) {
+                    eprintln!("warning: {file}, {flaw}");
+                }
+                cases.push(case);
+                ensure!(
+                    cases.len() <= MAX_POSITIONS,
+                    "{file} is past the limit of {MAX_POSITIONS} positions in a suite: use --positions"
+                );
+            }
             Err(error) if skipped < MAX_NAMED_FAULTS => {
                 eprintln!("warning: skipped a position: {file}, {error}");
                 skipped += 1;

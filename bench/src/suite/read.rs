@@ -1,140 +1,43 @@
 //! Reads a suite: EPD, or Lichess puzzles in CSV.
 
-use std::io::{self, Read};
+use std::{io, iter};
 
-use engine_core::formats::text::{Line, Lines};
+use engine_core::Variant;
+use engine_core::formats::text::Lines;
 use engine_core::formats::{RecordError, epd};
-use engine_core::{Game, Variant};
 
 use super::case::Case;
+use super::puzzles::{Columns, Puzzles, is_padding};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
-
-/// Where the CSV's columns are.
-#[derive(Clone, Copy)]
-struct Columns {
-    delimiter: u8,
-    id: Option<usize>,
-    fen: usize,
-    moves: usize,
-}
-
-enum Layout {
-    Unknown,
-    Epd,
-    Puzzles(Columns),
-}
-
-/// The cases of a file, whose first record or header decides its format.
-pub fn cases(
-    source: impl Read,
+/// The cases of a file, which is EPD up to the header or first row of a table.
+pub fn cases<'a>(
+    source: impl Into<Lines<'a>>,
     variant: Variant,
 ) -> impl Iterator<Item = io::Result<Result<Case, RecordError>>> {
-    let mut layout = Layout::Unknown;
-    Lines::new(source)
-        .filter_map(move |line| line.map(|line| layout.read(line, variant)).transpose())
-}
-
-impl Layout {
-    fn read(&mut self, line: Line, variant: Variant) -> Option<Result<Case, RecordError>> {
-        // Joined files repeat their header.
-        if let Some(columns) = DELIMITERS
-            .into_iter()
-            .find_map(|delimiter| Columns::from_header(&line.text, delimiter))
-        {
-            *self = Self::Puzzles(columns);
-            return None;
-        }
-        let is_padding = line
-            .text
-            .chars()
-            .all(|letter| letter.is_whitespace() || ",;|\"".contains(letter));
-        let is_comment = epd::is_comment(&line.text) && !matches!(self, Self::Puzzles(_));
-        if is_padding || is_comment || line.text.starts_with("sep=") {
-            return None;
-        }
-        if let Self::Unknown = self {
-            if let Some(columns) = DELIMITERS
-                .into_iter()
-                .find_map(|delimiter| Columns::from_row(&line.text, delimiter))
-            {
-                *self = Self::Puzzles(columns);
-            } else if epd::Record::parse(line.clone(), variant).is_ok() {
-                *self = Self::Epd;
+    let (mut lines, mut table) = (Some(source.into()), None);
+    iter::from_fn(move || {
+        while table.is_none() {
+            let line = match lines.as_mut()?.next()? {
+                Ok(line) if is_padding(&line.text) => continue,
+                Ok(line) => line,
+                Err(error) => return Some(Err(error)),
+            };
+            let record = epd::Record::parse(line.clone(), variant);
+            let is_comment = epd::is_comment(&line.text);
+            let columns = record
+                .is_err()
+                .then(|| Columns::starting_with(&line.text, is_comment));
+            match columns.flatten() {
+                Some(columns) => match Puzzles::new(line, lines.take()?, columns, variant) {
+                    Ok(puzzles) => table = Some(puzzles),
+                    Err(error) => return Some(Err(error)),
+                },
+                None if is_comment => {}
+                None => return Some(Ok(record.and_then(Case::from_epd))),
             }
         }
-        Some(match self {
-            Self::Puzzles(columns) => columns.puzzle(&line, variant),
-            Self::Epd | Self::Unknown => epd::Record::parse(line, variant).and_then(Case::from_epd),
-        })
-    }
-}
-
-fn fields(text: &str, delimiter: u8) -> Vec<String> {
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes());
-    let record = reader
-        .records()
-        .next()
-        .and_then(Result::ok)
-        .unwrap_or_default();
-    record
-        .iter()
-        .map(|field| field.trim().trim_matches('"').to_owned())
-        .collect()
-}
-
-impl Columns {
-    fn from_header(text: &str, delimiter: u8) -> Option<Self> {
-        if !text.to_lowercase().contains("moves") {
-            return None;
-        }
-        let names = fields(text, delimiter);
-        let place = |wanted: &str| {
-            names
-                .iter()
-                .position(|name| name.replace([' ', '_'], "").eq_ignore_ascii_case(wanted))
-        };
-        Some(Self {
-            delimiter,
-            id: place("PuzzleId"),
-            fen: place("FEN")?,
-            moves: place("Moves")?,
-        })
-    }
-
-    /// An extract made with `grep` has Lichess's columns and no header.
-    fn from_row(text: &str, delimiter: u8) -> Option<Self> {
-        let fits =
-            matches!(&fields(text, delimiter)[..], [_, fen, _, ..] if Game::from_fen(fen).is_ok());
-        fits.then_some(Self {
-            delimiter,
-            id: Some(0),
-            fen: 1,
-            moves: 2,
-        })
-    }
-
-    fn puzzle(self, line: &Line, variant: Variant) -> Result<Case, RecordError> {
-        let fields = fields(&line.text, self.delimiter);
-        let (Some(fen), Some(moves)) = (fields.get(self.fen), fields.get(self.moves)) else {
-            return Err(RecordError::new(
-                line.number,
-                "the row has no FEN or no Moves",
-            ));
-        };
-        let game = Game::from_variant_fen(&epd::plain_dashes(fen), variant)
-            .map_err(|error| RecordError::new(line.number, error))?;
-        let id = self.id.and_then(|column| fields.get(column).cloned());
-        Case::from_puzzle(
-            id.unwrap_or_else(|| format!("line {}", line.number)),
-            game,
-            moves,
-            line.number,
-        )
-    }
+        table.as_mut()?.next()
+    })
 }
 
 #[cfg(test)]

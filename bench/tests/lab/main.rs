@@ -8,6 +8,7 @@ mod fuzz;
 mod mocks;
 mod outputs;
 mod rate;
+mod reading;
 mod stored_training;
 mod training;
 

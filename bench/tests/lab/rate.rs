@@ -44,7 +44,7 @@ fn three_players_get_a_list_and_bad_games_are_named() {
     let odd = "<script>\\\"&";
     let games = [
         game("b", odd, "1. e4 0-1"),
-        game("b", "c", "1. e5 1-0"),
+        game("b", "c", "1. e5 *"),
         game("c", "b", "1. d4 0-1"),
         game(odd, "c", "1. c4 1-0"),
         game(odd, "c", "1. c4 1-0"),

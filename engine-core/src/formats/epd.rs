@@ -1,8 +1,9 @@
 //! EPD, and files of plain FENs.
 
-use std::io::{self, Read};
+use std::io;
 
 use super::RecordError;
+use super::limits::RECORD_BYTES;
 use super::notation::{parse_fen, parse_move};
 use super::text::{Line, Lines};
 use crate::{Game, Move, Variant};
@@ -19,13 +20,15 @@ pub struct Record {
 }
 
 /// The records of a file, without its comments.
-pub fn read(
-    source: impl Read,
+pub fn read<'a>(
+    source: impl Into<Lines<'a>>,
     variant: Variant,
 ) -> impl Iterator<Item = io::Result<Result<Record, RecordError>>> {
-    Lines::new(source)
-        .filter(|line| !line.as_ref().is_ok_and(|line| is_comment(&line.text)))
-        .map(move |line| Ok(Record::parse(line?, variant)))
+    uncommented(source.into()).map(move |line| Ok(Record::parse(line?, variant)))
+}
+
+pub(super) fn uncommented(lines: Lines<'_>) -> impl Iterator<Item = io::Result<Line>> {
+    lines.filter(|line| !line.as_ref().is_ok_and(|line| is_comment(&line.text)))
 }
 
 /// Whether a line is blank, or starts with `#`, `%`, `;` or `//`.
@@ -38,6 +41,9 @@ impl Record {
     /// Reads one line. Move counters may follow the position, stand in `hmvc` and `fmvn`, or be
     /// missing.
     pub fn parse(source: Line, variant: Variant) -> Result<Self, RecordError> {
+        if source.text.len() > RECORD_BYTES.most {
+            return Err(RecordError::new(source.number, RECORD_BYTES));
+        }
         let is_castling = |field: &str| {
             let is_right = |letter: char| "KQABCDEFGH-".contains(letter.to_ascii_uppercase());
             field.chars().all(is_right) && !["acd", "ce"].contains(&field)
@@ -99,14 +105,14 @@ impl Record {
         find(&self.operations, opcode)
     }
 
-    /// The moves that an opcode such as `bm` lists, parted by blanks or commas.
-    pub fn moves(&self, opcode: &str) -> Result<Vec<Move>, RecordError> {
-        let operands = self.operands(opcode).unwrap_or_default().replace(',', " ");
-        operands
-            .split_whitespace()
-            .map(|text| parse_move(self.game.position(), text))
-            .collect::<Result<_, _>>()
-            .map_err(|error| RecordError::new(self.source.number, format!("{opcode}: {error}")))
+    /// Each move that an opcode such as `bm` lists, parted by blanks or commas.
+    pub fn moves(&self, opcode: &str) -> impl Iterator<Item = Result<Move, RecordError>> {
+        let operands = self.operands(opcode).unwrap_or_default();
+        let words = operands.split(|letter: char| letter.is_whitespace() || letter == ',');
+        let error = move |error| RecordError::new(self.source.number, format!("{opcode}: {error}"));
+        words
+            .filter(|word| !["", "e.p.", "ep"].contains(word))
+            .map(move |text| parse_move(self.game.position(), text).map_err(error))
     }
 }
 
@@ -165,7 +171,8 @@ mod tests {
                 record.game.position().fen(),
                 "4k3/8/8/8/8/8/8/R3K3 w - - 0 1"
             );
-            assert_eq!(format!("{:?}", record.moves("bm").unwrap()), "[a1a8, e1d2]");
+            let moves: Vec<_> = record.moves("bm").map(Result::unwrap).collect();
+            assert_eq!(format!("{moves:?}"), "[a1a8, e1d2]");
             assert_eq!(record.operands("id"), Some("a; b"));
         }
     }

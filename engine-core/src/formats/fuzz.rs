@@ -19,7 +19,7 @@ fn fuzz_epd() {
             );
         }
         Book::read(bytes, Variant::Standard).is_ok_and(|book| {
-            assert!((0..book.len()).all(|index| book.opening(index).is_some()));
+            assert!((0..book.len()).all(|index| book.opening(index as u64).is_ok()));
             !book.is_empty()
         })
     });

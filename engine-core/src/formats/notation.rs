@@ -8,6 +8,8 @@ pub fn parse_move(position: &Position, text: &str) -> Result<Move, MoveError> {
     let plain: String = text
         .trim_end_matches(['+', '#', '!', '?'])
         .trim_end_matches("e.p.")
+        .trim_end_matches("e.p")
+        .trim_end_matches("ep")
         .chars()
         .filter_map(|letter| match letter {
             '♔' | '♚' => Some('K'),
@@ -17,7 +19,7 @@ pub fn parse_move(position: &Position, text: &str) -> Result<Move, MoveError> {
             '♘' | '♞' => Some('N'),
             '×' | ':' => Some('x'),
             '0' | 'o' => Some('O'),
-            '♙' | '♟' | '-' | '–' | '‑' | '=' => None,
+            '♙' | '♟' | '-' | '–' | '‑' | '=' | '/' => None,
             other => Some(other),
         })
         .collect();
@@ -97,7 +99,7 @@ mod tests {
             ("g1f3", "Nf3 Ng1-f3 g1f3 g1-f3 ♘f3 Nf3!?"),
             ("e1c1", "O-O-O 0-0-0 o-o-o e1c1 e1a1"),
             ("b7a8q", "bxa8=Q+ bxa8Q bxa8=q b7a8q b7xa8=Q"),
-            ("e5d6", "exd6 exd6e.p. e5xd6"),
+            ("e5d6", "exd6 exd6e.p. exd6ep+ e5xd6"),
         ] {
             for text in spellings.split(' ') {
                 assert_eq!(parse_move(game.position(), text).unwrap().to_string(), uci);

@@ -1,17 +1,37 @@
-//! Lines of text in any of the encodings and line endings that chess files come in.
+//! Lines of text, from a file that may be compressed and may be in any encoding.
 
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read};
+use std::mem;
 
-use encoding_rs::{Decoder, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+pub use encoding_rs::Encoding;
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-const CHUNK: u64 = 1 << 16;
-const PACKED_FORMATS: [(&[u8], &str); 5] = [
-    (b"PK\x03\x04", "zip"),
-    (b"\x1f\x8b", "gzip"),
-    (b"\x28\xb5\x2f\xfd", "zstd"),
-    (b"BZh9", "bzip2"),
-    (b"\xfd7zXZ", "xz"),
-];
+use super::RecordError;
+use super::limits::LINE_BYTES;
+use super::unpack::{Source, peek, unpack};
+
+const BUFFER_BYTES: usize = 1 << 16;
+const LOOK_AHEAD_BYTES: usize = 1 << 18;
+/// Text has a stray NUL or a colour code at most.
+const MOST_CONTROLS_IN_A_LINE: usize = 32;
+
+/// The encoding that a label such as `windows-1251`, `latin2` or `shift_jis` names.
+pub fn encoding_named(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("no such encoding; some are utf-8, windows-1250, windows-1251 and gbk")
+}
+
+/// The encoding that some text is most likely in.
+pub fn likely_encoding(text: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(text, false);
+    // A West European origin settles doubts in favour of Latin-1, which is PGN's standard.
+    detector.guess(Some(b"fr"), Utf8Detection::Allow)
+}
 
 /// One line, without its ending.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,138 +42,189 @@ pub struct Line {
     pub text: String,
 }
 
-/// Reads UTF-8, UTF-16 or Latin-1, with or without a byte-order mark, ended by LF, CRLF or CR,
-/// or by the CR CR LF of a file that was converted twice.
+/// The lines of a file, ended by LF, CRLF or CR, or by the CR CR LF of a file converted twice.
 ///
-/// UTF-8 or Latin-1 is decided line by line, because collections are often joined from both.
-pub struct Lines<R> {
-    source: R,
-    utf16: Option<Decoder>,
-    buffer: Vec<u8>,
-    consumed: usize,
-    started: bool,
-    exhausted: bool,
-    /// The CRs just read, of which the first has ended a line.
-    carriage_returns: u8,
+/// With no encoding given, each line that is valid UTF-8 is read as that, because collections are
+/// often joined from several files. The other lines are read in their likeliest encoding.
+pub struct Lines<'a> {
+    unopened: Option<Source<'a>>,
+    raw: RawLines<'a>,
+    ahead: VecDeque<io::Result<Vec<u8>>>,
+    given: Option<&'static Encoding>,
+    guessed: Option<&'static Encoding>,
+    warn: Box<dyn FnMut(RecordError) + Send + 'a>,
     number: usize,
 }
 
-impl<R: Read> Lines<R> {
-    /// Reads from a source, which needs no buffering.
-    pub fn new(source: R) -> Self {
+impl<'a, R: Read + Send + 'a> From<R> for Lines<'a> {
+    /// For a reader that makes no use of names and comments, so that their encoding is no matter.
+    fn from(source: R) -> Self {
+        Self::new(source, None, drop)
+    }
+}
+
+impl<'a> Lines<'a> {
+    /// Reads from a source, which needs no buffering. A byte-order mark overrides `encoding`.
+    /// `warn` is told if the encoding has to be guessed.
+    pub fn new(
+        source: impl Read + Send + 'a,
+        encoding: Option<&'static Encoding>,
+        warn: impl FnMut(RecordError) + Send + 'a,
+    ) -> Self {
         Self {
-            source,
-            utf16: None,
-            buffer: Vec::new(),
-            consumed: 0,
-            started: false,
-            exhausted: false,
-            carriage_returns: 0,
+            unopened: Some(Box::new(source)),
+            raw: RawLines::new(Box::new(io::empty())),
+            ahead: VecDeque::new(),
+            given: encoding,
+            guessed: None,
+            warn: Box::new(warn),
             number: 0,
         }
     }
 
-    fn refill(&mut self) -> io::Result<()> {
-        let mut chunk = Vec::new();
-        self.source.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
-        self.exhausted = chunk.is_empty();
-        if !std::mem::replace(&mut self.started, true) {
-            self.utf16 = recognise(&chunk)?;
+    /// The next few thousand lines, not yet decoded, which are still to be read.
+    pub(super) fn look_ahead(&mut self) -> impl Iterator<Item = &[u8]> {
+        let mut bytes: usize = self.ahead.iter().flatten().map(Vec::len).sum();
+        while bytes < LOOK_AHEAD_BYTES
+            && let Some(line) = self.next_raw()
+        {
+            bytes += line.as_ref().map_or(0, Vec::len) + 1;
+            self.ahead.push_back(line);
         }
-        if let Some(decoder) = &mut self.utf16 {
-            // Two bytes become at most three, and a few may be left from the last chunk.
-            let mut text = String::with_capacity(2 * chunk.len() + 16);
-            let _ = decoder.decode_to_string(&chunk, &mut text, self.exhausted);
-            chunk = text.into_bytes();
+        self.ahead.iter().flatten().map(Vec::as_slice)
+    }
+
+    fn open(&mut self, source: Source<'a>) -> io::Result<()> {
+        let (start, source) = peek(unpack(source)?)?;
+        match start[..] {
+            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+                return Err(RecordError::new(1, "the encoding is UTF-32: save as UTF-8").into());
+            }
+            [0xef, 0xbb, 0xbf, ..] => self.given = None,
+            [0xff, 0xfe, ..] | [1..=255, 0, ..] => self.given = Some(UTF_16LE),
+            [0xfe, 0xff, ..] | [0, 1..=255, ..] => self.given = Some(UTF_16BE),
+            _ => {}
         }
-        self.buffer = chunk;
-        self.consumed = 0;
+        // Only UTF-16 must be decoded before its line ends can be found.
+        let wide = self
+            .given
+            .take_if(|given| [UTF_16LE, UTF_16BE].contains(given));
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let source = decoder.encoding(wide).utf8_passthru(true).build(source);
+        self.raw = RawLines::new(Box::new(source));
         Ok(())
     }
 
-    fn next_bytes(&mut self) -> io::Result<Option<Vec<u8>>> {
-        let mut line = Vec::new();
-        loop {
-            let rest = &self.buffer[self.consumed..];
-            if rest.is_empty() {
-                if self.exhausted {
-                    return Ok((!line.is_empty()).then_some(line));
-                }
-                self.refill()?;
-            } else if self.carriage_returns > 0 {
-                let (count, taken) = match (self.carriage_returns, rest[0]) {
-                    (_, b'\n') => (0, 1),
-                    (1, b'\r') => (2, 1),
-                    (1, _) => (0, 0),
-                    _ => {
-                        self.carriage_returns = 1;
-                        return Ok(Some(line));
-                    }
-                };
-                self.carriage_returns = count;
-                self.consumed += taken;
-            } else if let Some(end) = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
-                line.extend_from_slice(&rest[..end]);
-                self.carriage_returns = u8::from(rest[end] == b'\r');
-                self.consumed += end + 1;
-                return Ok(Some(line));
-            } else {
-                line.extend_from_slice(rest);
-                self.consumed = self.buffer.len();
-            }
+    fn next_raw(&mut self) -> Option<io::Result<Vec<u8>>> {
+        let opened = self.unopened.take().map(|source| self.open(source));
+        let line = opened.unwrap_or(Ok(())).and_then(|()| self.raw.read());
+        if line.is_err() {
+            self.raw = RawLines::new(Box::new(io::empty()));
         }
+        line.transpose()
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> io::Result<String> {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let encoding = self.given.unwrap_or(UTF_8);
+        let text = match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
+            Some(text) => text,
+            None if self.given.is_some() => {
+                let cause = format!("not {}: give another --encoding", encoding.name());
+                return Err(RecordError::new(self.number, cause).into());
+            }
+            None => self.guess(bytes).decode_without_bom_handling(bytes).0,
+        };
+        // Joined files carry byte-order marks and DOS end-of-file marks in the middle.
+        let is_marked = text.contains('\u{feff}') || text.contains('\u{1a}');
+        Ok(match is_marked {
+            true => text.replace(['\u{feff}', '\u{1a}'], ""),
+            false => Cow::into_owned(text),
+        })
+    }
+
+    /// Decided once, at the first line that is not UTF-8, with the help of those after it.
+    fn guess(&mut self, line: &[u8]) -> &'static Encoding {
+        if let Some(guessed) = self.guessed {
+            return guessed;
+        }
+        let mut evidence = vec![line];
+        evidence.extend(
+            self.look_ahead()
+                .filter(|line| str::from_utf8(line).is_err()),
+        );
+        let guessed = likely_encoding(&[evidence.join(&b'\n'), vec![b'\n']].concat());
+        let cause = format!(
+            "the encoding is not UTF-8, and is taken for {}; if letters are wrong, give --encoding",
+            guessed.name()
+        );
+        (self.warn)(RecordError::new(self.number, cause));
+        self.guessed.insert(guessed)
     }
 }
 
-impl<R: Read> Iterator for Lines<R> {
+impl Iterator for Lines<'_> {
     type Item = io::Result<Line>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let bytes = self.next_bytes().inspect_err(|_| self.exhausted = true);
-        Some(bytes.transpose()?.map(|bytes| {
-            self.number += 1;
-            Line {
-                number: self.number,
-                text: decode(bytes),
-            }
-        }))
+        let bytes = self.ahead.pop_front().or_else(|| self.next_raw())?;
+        self.number += 1;
+        let number = self.number;
+        let text = bytes.and_then(|bytes| self.decode(&bytes));
+        Some(text.map(|text| Line { number, text }))
     }
 }
 
-/// The decoder that a file's first bytes call for, if they are UTF-16.
-fn recognise(start: &[u8]) -> io::Result<Option<Decoder>> {
-    let refuse = |cause: String| Err(io::Error::new(io::ErrorKind::InvalidData, cause));
-    if let Some((_, name)) = PACKED_FORMATS
-        .iter()
-        .find(|(magic, _)| start.starts_with(magic))
-    {
-        return refuse(format!("this is a {name} file: unpack it first"));
-    }
-    Ok(match start {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return refuse("this file is UTF-32: save it as UTF-8".to_owned());
+/// Splits bytes into lines, and refuses what is no text.
+struct RawLines<'a> {
+    source: BufReader<Source<'a>>,
+    /// The second CR of a CR CR with no LF has been taken, and its empty line is still to come.
+    owes_line: bool,
+    count: usize,
+}
+
+impl<'a> RawLines<'a> {
+    fn new(source: Source<'a>) -> Self {
+        Self {
+            source: BufReader::with_capacity(BUFFER_BYTES, source),
+            owes_line: false,
+            count: 0,
         }
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => Some(UTF_16LE.new_decoder()),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => Some(UTF_16BE.new_decoder()),
-        _ => None,
-    })
-}
-
-fn decode(bytes: Vec<u8>) -> String {
-    let mut text = String::from_utf8(bytes).unwrap_or_else(|error| {
-        let bytes = error.as_bytes();
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        WINDOWS_1252
-            .decode_without_bom_handling(bytes)
-            .0
-            .into_owned()
-    });
-    // Joined files carry byte-order marks and DOS end-of-file marks in the middle.
-    const MARKS: [char; 2] = ['\u{feff}', '\u{1a}'];
-    if text.contains(MARKS) {
-        text = text.replace(MARKS, "");
     }
-    text
+
+    fn read(&mut self) -> io::Result<Option<Vec<u8>>> {
+        self.count += 1;
+        let mut line = Vec::new();
+        if mem::take(&mut self.owes_line) {
+            return Ok(Some(line));
+        }
+        loop {
+            let buffer = self.source.fill_buf()?;
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let length = end.unwrap_or(buffer.len());
+            line.extend_from_slice(&buffer[..length]);
+            self.source.consume(length);
+            LINE_BYTES.enforce(line.len(), self.count)?;
+            if end.is_some() || length == 0 {
+                break;
+            }
+        }
+        let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=25);
+        if line.iter().filter(is_control).count() > MOST_CONTROLS_IN_A_LINE {
+            return Err(RecordError::new(self.count, "this is binary data, not text").into());
+        }
+        let has_return = self.take(b'\r')?;
+        let has_second = has_return && self.take(b'\r')?;
+        let has_feed = self.take(b'\n')?;
+        self.owes_line = has_second && !has_feed;
+        Ok((has_return || has_feed || !line.is_empty()).then_some(line))
+    }
+
+    fn take(&mut self, byte: u8) -> io::Result<bool> {
+        let is_next = self.source.fill_buf()?.first() == Some(&byte);
+        self.source.consume(is_next.into());
+        Ok(is_next)
+    }
 }
 
 #[cfg(test)]
@@ -161,12 +232,12 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8]) -> Vec<String> {
-        Lines::new(bytes).map(|line| line.unwrap().text).collect()
+        Lines::from(bytes).map(|line| line.unwrap().text).collect()
     }
 
     #[test]
     fn encodings_and_endings_give_the_same_lines() {
-        // Long enough for characters and CRLF pairs to straddle chunks.
+        // Long enough for characters and CRLF pairs to straddle buffers.
         let lines = ["Réti", "", "1. e4"].repeat(12_000);
         for ending in ["\n", "\r\n", "\r", "\r\r\n"] {
             let text = lines.join(ending);
@@ -183,16 +254,15 @@ mod tests {
     }
 
     #[test]
-    fn an_archive_is_named() {
-        let mut lines = Lines::new(&b"PK\x03\x04rest"[..]);
-        assert!(
-            lines
-                .next()
-                .unwrap()
-                .unwrap_err()
-                .to_string()
-                .contains("zip")
-        );
-        assert!(lines.next().is_none());
+    fn a_little_latin1_is_taken_for_nothing_else() {
+        let samples = "Réti|Sørensen|Peña|Hübner|Ólafsson, Friðrik|Åkesson|João|Weiß|Größe|Été|\
+            ½-½|1. e4 ½-½|Nf3± e5|Nf3² e5³ d4µ|Þórir|«bien joué»|à|N° 5|¿Qué?|2.\u{a0}Nf3|“so” – it’s";
+        let misread: Vec<_> = samples
+            .split('|')
+            .flat_map(|text| [text.to_owned(), format!("[White \"{text}\"]")])
+            .map(|text| (read(&encoding_rs::WINDOWS_1252.encode(&text).0), text))
+            .filter(|(lines, text)| lines[0] != *text)
+            .collect();
+        assert_eq!(misread, []);
     }
 }

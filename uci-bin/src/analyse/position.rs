@@ -1,10 +1,12 @@
 //! A position as people type or paste it.
 
 use anyhow::{Result, anyhow};
-use engine_core::formats::pgn::RawGame;
+use engine_core::formats::pgn::{FlawKind, RawGame};
 use engine_core::formats::text::Line;
 use engine_core::formats::{epd, needs_chess960, parse_fen};
 use hybrid::{Game, Move, Variant};
+
+use crate::wording::note;
 
 const OPCODES: &str = "acd acn acs am bm ce dm eco fmvn hmvc id nic noop pm pv rc sm sv";
 
@@ -82,6 +84,16 @@ fn play(pgn: &str, variant: Variant) -> Result<Game> {
         text: pgn.to_owned(),
     };
     let game = raw.parse(variant).map_err(|error| anyhow!(error.cause))?;
+    // A pasted game ends where its legal moves do, but a mistyped move asks about another position.
+    let is_pasted = game.result.is_some() || game.tag("Result").is_some();
+    for flaw in &game.flaws {
+        let cause = &flaw.error.cause;
+        match flaw.kind {
+            FlawKind::LostMoves if !is_pasted => return Err(anyhow!("{cause}")),
+            FlawKind::CutShort if !is_pasted => {}
+            _ => note(format_args!("warning: {flaw}")),
+        }
+    }
     if game
         .main_line
         .plies

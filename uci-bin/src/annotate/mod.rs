@@ -17,6 +17,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use engine_core::formats::pgn::Reader;
+use engine_core::formats::text::{Encoding, Lines, encoding_named};
 use engine_core::output::Destination;
 use hybrid::{Limits, Searcher, Settings};
 
@@ -50,6 +51,9 @@ pub struct Args {
     /// Also writes a page with each game's evaluation graph and critical positions
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// The encoding of the games, such as windows-1250 [default: UTF-8, or the likeliest]
+    #[arg(long, value_name = "NAME", value_parser = encoding_named)]
+    encoding: Option<&'static Encoding>,
 }
 
 impl Args {
@@ -77,7 +81,9 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         .transpose()?
         .map(Arc::new);
 
-    let reader = Reader::new(source);
+    let name = args.input.display().to_string();
+    let warn = move |guess| wording::note(format_args!("warning: {name}, {guess}"));
+    let reader = Reader::new(Lines::new(source, args.encoding, warn));
     let written = Pipeline::start(reader, variant, searchers, &limits, journal.as_ref())
         .and_then(|pipeline| write(&args.input, &pipeline, games, page, journal.clone()));
     match (written, journal) {

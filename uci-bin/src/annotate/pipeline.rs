@@ -1,6 +1,5 @@
 //! Reviews games on many threads and hands them back in order, holding only a few at a time.
 
-use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -110,7 +109,7 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn start(
-        reader: Reader<Box<dyn Read + Send>>,
+        reader: Reader<'static>,
         variant: Variant,
         searchers: Vec<Searcher>,
         limits: &Limits,
@@ -200,7 +199,7 @@ impl Drop for Pipeline {
 
 /// `None` if it ends early, because the input has failed or nobody wants the results.
 fn distribute(
-    reader: Reader<impl Read>,
+    reader: Reader<'_>,
     variant: Variant,
     in_order: &Sender<Pending>,
     outbox: &Sender<Job>,

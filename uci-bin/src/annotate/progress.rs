@@ -133,6 +133,9 @@ impl Progress {
                     .repairs()
                     .iter()
                     .for_each(|repair| self.warn(*line, repair));
+                for flaw in &game.flaws {
+                    self.aside(|| note(format_args!("warning: {}, {flaw}", self.name)));
+                }
                 degraded.iter().for_each(|cause| self.warn(*line, cause));
             }
         }

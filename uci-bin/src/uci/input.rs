@@ -4,6 +4,7 @@ use std::io::{self, BufRead, Read};
 use std::thread;
 
 use crossbeam_channel::{Receiver, bounded};
+use engine_core::formats::text::likely_encoding;
 
 use super::command::Command;
 use super::log;
@@ -11,7 +12,6 @@ use crate::output;
 
 /// The longest possible game takes about a tenth of this.
 const MAX_LINE_BYTES: usize = 1 << 20;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Line {
     text: String,
@@ -59,12 +59,8 @@ pub fn next_line(input: &mut impl BufRead) -> io::Result<Option<Line>> {
     if is_cut {
         input.skip_until(b'\n')?;
     }
-    let bytes = bytes
-        .strip_prefix(BYTE_ORDER_MARK)
-        .unwrap_or(&bytes)
-        .trim_ascii_end();
-    // Older Windows GUIs send paths in their code page, which is most often a form of Latin-1.
-    let latin1 = |_| bytes.iter().copied().map(char::from).collect();
-    let text = str::from_utf8(bytes).map_or_else(latin1, str::to_owned);
+    // Older Windows GUIs send paths in their code page.
+    let (text, ..) = likely_encoding(&bytes).decode(bytes.trim_ascii_end());
+    let text = text.into_owned();
     Ok(Some(Line { text, is_cut }))
 }

@@ -32,8 +32,8 @@ fn uci_is_answered_before_the_nets_are_loaded() {
 #[test]
 fn a_path_is_read_as_utf8_or_else_as_latin1() {
     for bytes in [
-        &b"\xef\xbb\xbfsetoption name A value \xc9t\xe9\r\n"[..],
-        "setoption name A value \u{c9}t\u{e9}".as_bytes(),
+        &b"setoption name A value \xc9t\xe9\r\n"[..],
+        "\u{feff}setoption name A value \u{c9}t\u{e9}".as_bytes(),
     ] {
         let expected = Command::SetOption {
             name: "A".into(),

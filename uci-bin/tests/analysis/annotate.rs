@@ -92,7 +92,7 @@ fn threads_change_neither_the_order_nor_the_result() {
 
 #[test]
 fn a_game_that_cannot_be_read_is_named_and_passed_through() {
-    let bad = "[Variant \"Crazyhouse\"]\n\n1. e4 d5 2. exd5 Qxd5 3. P@e4 *\n\n[Event \"b\"]\n\n1. e4\nKe3 *\n\n";
+    let bad = "[Variant \"Crazyhouse\"]\n\n1. e4 d5 2. exd5 Qxd5 3. P@e4 *\n\n[Event \"b\"]\n[FEN \"8/8 w\"]\n\n1. e4 *\n\n";
     let (output, _) = annotate([bad, SCHOLARS_MATE].concat(), "");
     assert_eq!(printed(&output), bad.to_owned() + &annotated(SCHOLARS_MATE));
     let warnings = String::from_utf8_lossy(&output.stderr);
@@ -100,7 +100,7 @@ fn a_game_that_cannot_be_read_is_named_and_passed_through() {
         warnings.contains("line 1: the variant Crazyhouse"),
         "{warnings}"
     );
-    assert!(warnings.contains("line 8: illegal move Ke3"), "{warnings}");
+    assert!(warnings.contains("line 6: unreadable FEN"), "{warnings}");
 }
 
 #[test]

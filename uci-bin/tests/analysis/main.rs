@@ -2,6 +2,7 @@
 
 mod analyse;
 mod annotate;
+mod reading;
 
 use std::path::Path;
 use std::process::{Command, Output, Stdio};

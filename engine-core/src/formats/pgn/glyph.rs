@@ -47,6 +47,19 @@ pub(super) fn is_annotation(word: &str) -> bool {
         || word.contains(QUALITY) && detach(word).0.is_empty()
 }
 
+/// Whether a word may be the result of a game that was forfeited or penalised, as `+/-`, `0-0`
+/// and `½-0` are.
+pub(super) fn is_forfeit(word: &str) -> bool {
+    const SCORES: [&str; 8] = ["+", "-", "0", "1", "½", "1/2", "0F", "1F"];
+    if word.starts_with(char::is_alphabetic) {
+        return false;
+    }
+    let word = plain_dashes(word);
+    let rests = SCORES.iter().filter_map(|score| word.strip_prefix(score));
+    let mut seconds = rests.filter_map(|rest| rest.strip_prefix(['-', '/', ':']));
+    seconds.any(|second| SCORES.contains(&second))
+}
+
 /// A move, and the signs at its end.
 pub(super) fn detach(word: &str) -> (&str, &str) {
     word.split_at(word.trim_end_matches(|sign| SIGNS.contains(sign)).len())

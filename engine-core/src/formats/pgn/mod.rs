@@ -1,9 +1,10 @@
 //! PGN. A file is first split into games, which keep their text, and each is then parsed alone.
 
+mod comment;
 mod glyph;
-mod open_game;
+mod header;
 mod parse;
-mod shape;
+mod ply;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -11,14 +12,16 @@ mod token;
 mod write;
 
 use std::fmt;
-use std::io::{self, Read};
+use std::io;
 
 pub use split::{Entry, Reader};
 
+use super::RecordError;
+use super::text::Lines;
 use crate::{Color, Game, Move};
 
 /// The games of a file, without the stray text between them.
-pub fn games(source: impl Read) -> impl Iterator<Item = io::Result<RawGame>> {
+pub fn games<'a>(source: impl Into<Lines<'a>>) -> impl Iterator<Item = io::Result<RawGame>> {
     Reader::new(source).filter_map(|entry| match entry {
         Ok(Entry::Game(game)) => Some(Ok(game)),
         Ok(Entry::Text(_)) => None,
@@ -36,7 +39,7 @@ pub struct RawGame {
 }
 
 /// A game with its tags, comments and variations. It displays as PGN.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PgnGame {
     /// Names and values, in the order of the file.
     pub tags: Vec<(String, String)>,
@@ -46,6 +49,28 @@ pub struct PgnGame {
     pub main_line: Variation,
     /// `None` for a game that is unfinished, or whose result is unknown.
     pub result: Option<GameResult>,
+    /// What was wrong with its text, of which users are to be warned.
+    pub flaws: Vec<Flaw>,
+}
+
+/// A fault in a game's text that did not cost the game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flaw {
+    /// What it did cost.
+    pub kind: FlawKind,
+    /// Its line and its cause.
+    pub error: RecordError,
+}
+
+/// What a flaw costs its game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FlawKind {
+    /// No move of the main line.
+    Mended,
+    /// The main line stops early, and its rest is a comment.
+    LostMoves,
+    /// The text ends with no result, so moves may be missing. It is written as unfinished.
+    CutShort,
 }
 
 /// A run of moves.
@@ -89,6 +114,13 @@ impl PgnGame {
         found.map(|(_, value)| value.as_str())
     }
 
+    /// Why the main line stops before its text does, if it does.
+    pub fn lost_moves(&self) -> Option<&RecordError> {
+        let mut flaws = self.flaws.iter();
+        let lost = flaws.find(|flaw| flaw.kind == FlawKind::LostMoves);
+        lost.map(|flaw| &flaw.error)
+    }
+
     /// The main line, up to its first null move.
     pub fn played(&self) -> Game {
         let mut game = self.start.clone();
@@ -98,6 +130,27 @@ impl PgnGame {
             }
         }
         game
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sequel = match self.kind {
+            FlawKind::Mended => "; the game is read all the same",
+            FlawKind::LostMoves => "; the moves before it are used, and the rest is a comment",
+            FlawKind::CutShort => "",
+        };
+        write!(f, "{}{sequel}", self.error)
+    }
+}
+
+impl Variation {
+    /// The comments at its end.
+    fn last_comments(&mut self) -> &mut Vec<String> {
+        match self.plies.last_mut() {
+            Some(ply) => &mut ply.comments,
+            None => &mut self.comments,
+        }
     }
 }
 

@@ -1,10 +1,10 @@
+mod flawed;
 mod untidy;
 
 use rand::{Rng, SeedableRng};
 
 use super::*;
 use crate::Variant;
-use crate::formats::RecordError;
 
 const ANNOTATED: &str = "[White \"A \\\"B\\\" \\\\\"]\n[Result \"1-0\"]\n\n{Start} 1. e4! e5 (1... c5 $14 {Sicilian}\n2. -- d6) 2. Nf3 ; to the end\nNc6 3. Bc4 Bc5 4. O-O 1-0\n";
 
@@ -12,6 +12,12 @@ fn parse_all(bytes: &[u8]) -> Vec<Result<PgnGame, RecordError>> {
     games(bytes)
         .map(|raw| raw.unwrap().parse(Variant::Standard))
         .collect()
+}
+
+/// A game without what may differ between two spellings of it: its flaws, and its comments' wrapping.
+fn essence(mut game: PgnGame) -> String {
+    game.flaws.clear();
+    format!("{game:?}").replace("\\n", " ")
 }
 
 /// The number of plies of each game, or its error.
@@ -89,25 +95,14 @@ fn chess960_is_known_by_name_or_by_its_array() {
 #[test]
 fn a_bad_game_is_named_and_the_next_is_read() {
     for (bad, cause) in [
-        ("1. e4 e5\n2. Ke3 *", "line 3: illegal move Ke3"),
-        ("1. e4\n\nsome words\ne5 *", "line 4: illegal move some"),
-        ("1. e4 {open\ne5 *", "line 2: a comment is never closed"),
-        ("1. e4 (1. d4 *", "line 2: a variation is never closed"),
-        (
-            "[Site broken]\n[Round \"1\"]\n1. e4 *",
-            "line 2: unreadable tag [Site",
-        ),
+        ("[FEN \"8/8 w\"]\n1. e4 *", "line 2: unreadable FEN"),
         (
             "[Variant \"Atomic\"]\n1. e4 *",
             "line 1: the variant Atomic is not supported",
         ),
         (
-            "[Result \"1-0\"]\n1. e4 0-1",
-            "line 1: the Result tag says 1-0",
-        ),
-        (
             &format!("1. e4 {}", "(1. d4 ".repeat(5000)),
-            "line 2: variations are nested",
+            "line 2: past the limit of 200 levels",
         ),
     ] {
         let found = outline(&format!("[Event \"a\"]\n{bad}\n\n[Event \"b\"]\n1. d4 *"));
@@ -177,7 +172,10 @@ fn public_files_have_the_games_and_plies_that_python_chess_finds() {
         let played = spaced.into_iter().map(|game| game.expect(name).played());
         assert!(played.eq(games.iter().map(PgnGame::played)), "{name}");
         for game in games {
-            assert_eq!(parse_all(game.to_string().as_bytes()), [Ok(game)], "{name}");
+            assert_eq!(game.flaws, [], "{name}");
+            let again = parse_all(game.to_string().as_bytes()).remove(0).unwrap();
+            assert_eq!(again.to_string(), game.to_string(), "{name}");
+            assert_eq!(essence(again), essence(game), "{name}");
         }
     }
     let declined = read("knightvuillaume-jannlee-zh-lichess")

@@ -3,12 +3,12 @@
 use super::*;
 
 fn assert_same(untidy: &str, clean: &str) {
-    let expected = parse_all(clean.as_bytes());
-    assert!(
-        !expected.is_empty() && expected.iter().all(Result::is_ok),
-        "{expected:?}"
-    );
-    assert_eq!(parse_all(untidy.as_bytes()), expected, "{untidy}");
+    let read = |text: &str| -> Vec<_> {
+        let games = parse_all(text.as_bytes()).into_iter();
+        games.map(|game| essence(game.expect(text))).collect()
+    };
+    assert!(!read(clean).is_empty());
+    assert_eq!(read(untidy), read(clean), "{untidy}");
 }
 
 #[test]
@@ -30,10 +30,7 @@ fn comments_around_a_game_are_its_own() {
         ("1. e4 1-0\n; Black resigned", "1. e4 {Black resigned} 1-0"),
         ("1. e4\n% a note\ne5 *", "1. e4 {a note} e5 *"),
         ("{heading}\n[Event \"a\"] *", "[Event \"a\"] *"),
-        (
-            "{ stray\n\n1. e4 {a} e5 *\n{ b\n} c\n{\n1. d4 *",
-            "1. e4 {a} e5 {b\n} * 1. d4 *",
-        ),
+        ("{ stray\n\n[Event \"a\"] *", "[Event \"a\"] *"),
     ] {
         assert_same(untidy, clean);
     }
@@ -47,7 +44,7 @@ fn comments_around_a_game_are_its_own() {
 }
 
 #[test]
-fn a_broken_first_tag_spoils_its_own_game_and_no_other() {
+fn a_broken_first_tag_is_mended_in_its_own_game() {
     for tag in [
         "[Event x]",
         "[Event \"y\"",
@@ -57,12 +54,17 @@ fn a_broken_first_tag_spoils_its_own_game_and_no_other() {
         for before in ["", "1. d4 *\n", "1. d4\n\n"] {
             let bad = format!("{tag}\n[Site \"b\"]\n\n1. e4 *\n");
             let text = format!("{before}{bad}[Event \"c\"] 1. c4 *");
-            let declined: Vec<String> = games(text.as_bytes())
-                .map(Result::unwrap)
-                .filter(|raw| raw.parse(Variant::Standard).is_err())
-                .map(|raw| raw.text)
-                .collect();
-            assert_eq!(declined, [bad], "{text}");
+            let read = parse_all(text.as_bytes()).into_iter().map(Result::unwrap);
+            let flawed: Vec<PgnGame> = read.filter(|game| !game.flaws.is_empty()).collect();
+            let [game] = &flawed[..] else {
+                panic!("{text}")
+            };
+            assert_eq!(
+                (game.tags.len(), game.main_line.plies.len()),
+                (2, 1),
+                "{text}"
+            );
+            assert!(!game.tags[0].1.contains(['"', ']']), "{text}");
         }
     }
     assert_same("[pgn]\n[My games]\n1. e4 *", "1. e4 *");
@@ -90,7 +92,7 @@ fn no_glyph_is_lost() {
 }
 
 #[test]
-fn text_after_a_game_with_no_result_is_stray() {
+fn text_after_a_game_with_no_result_is_its_last_comment() {
     for text in [
         "\n-----",
         "\n\n=====",
@@ -100,10 +102,9 @@ fn text_after_a_game_with_no_result_is_stray() {
     ] {
         assert_same(
             &format!("1. e4 e5{text}\n1. d4{text}"),
-            "1. e4 e5 * 1. d4 *",
+            &format!("1. e4 e5 {{{0}}} * 1. d4 {{{0}}} *", text.trim()),
         );
     }
-    assert!(outline("1. e4\nNf9")[0].starts_with("line 2: illegal move Nf9"));
 }
 
 #[test]
@@ -116,12 +117,6 @@ fn what_lies_between_two_games_spoils_neither() {
         );
     }
     assert_same("1. e4 e5\n\n{a}\n1. d4 *", "1. e4 e5 {a} * 1. d4 *");
-}
-
-#[test]
-fn a_numbered_move_is_never_taken_for_stray_text() {
-    let found = parse_all(b"1. e4 e5\n\n2. Nf3 White wins");
-    assert!(matches!(found[..], [Err(_)]), "{found:?}");
 }
 
 #[test]
