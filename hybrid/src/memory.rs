@@ -68,25 +68,9 @@ fn installed_mib() -> Option<u64> {
     Some(machine.min(container.unwrap_or(machine)) >> 20)
 }
 
-/// The bytes for the hash table, the evaluation cache, the check queue and the tree.
-fn divide(mode: SearchMode, total: usize) -> [usize; 4] {
-    // The cache is the same in both modes with a tree, so that with no vetoes they grow the same one.
-    let (table, cache, queue) = match mode {
-        SearchMode::AlphaBeta => (total, 0, 0),
-        SearchMode::Mcts => (0, total / 16, 0),
-        SearchMode::Hybrid => (total / 2, total / 16, total / 32),
-    };
-    [table, cache, queue, total - table - cache - queue]
-}
-
 /// Whether so much could be mapped now. Nothing is touched, and all is given back.
 pub(crate) fn has_address_space(bytes: usize) -> bool {
     memmap2::MmapMut::map_anon(bytes).is_ok()
-}
-
-/// What the tree may yet take as it grows.
-pub(crate) fn tree_bytes(config: &Config) -> usize {
-    divide(config.mode, config.hash_mib.saturating_mul(1 << 20))[3]
 }
 
 impl Memory {
@@ -99,7 +83,13 @@ impl Memory {
             .hash_mib
             .checked_mul(1 << 20)
             .ok_or_else(unavailable)?;
-        let [table, cache, queue, tree_bytes] = divide(config.mode, total);
+        // The cache is the same in both modes with a tree, so that with no vetoes they grow the same one.
+        let (table, cache, queue) = match config.mode {
+            SearchMode::AlphaBeta => (total, 0, 0),
+            SearchMode::Mcts => (0, total / 16, 0),
+            SearchMode::Hybrid => (total / 2, total / 16, total / 32),
+        };
+        let tree_bytes = total - table - cache - queue;
         let verdict_share = if config.mode == SearchMode::Hybrid {
             VERDICT_SHARE
         } else {

@@ -24,7 +24,7 @@ use crate::{Error, Fault, SearchMode, memory};
 
 const STACK_BYTES: usize = 16 << 20;
 /// More than a thread allocates as it sets itself up.
-const WORKER_BYTES: usize = 40 << 20;
+const WORKER_BYTES: usize = 24 << 20;
 /// How long a new search waits for a thread that is still in the last one.
 const PATIENCE_AT_SEARCH: Duration = Duration::from_millis(10);
 const PATIENCE_AT_START: Duration = Duration::from_secs(5);
@@ -84,7 +84,6 @@ impl Pool {
                 Err(_) => patience = Duration::ZERO,
             }
         }
-        ensure_address_space(WORKER_BYTES + memory::tree_bytes(config))?;
         Ok(pool)
     }
 
