@@ -17,6 +17,7 @@
 
 pub mod analysis;
 mod builder;
+mod decision;
 mod error;
 mod evaluators;
 mod memory;
@@ -27,7 +28,7 @@ mod searcher;
 mod settings;
 mod statistics;
 mod stop;
-mod veto;
+mod vetoes;
 
 pub use builder::Builder;
 pub use engine_core::tunables::Tunable;

@@ -30,12 +30,14 @@ impl Adviser {
     }
 
     pub(super) fn renew(&mut self, search: &Search) {
-        let plies = search.config.alphabeta.advice_plies as usize;
-        if plies == 0 || !search.config.uses_tree() || search.config.shadow {
+        let plies = search.task.config.alphabeta.advice_plies as usize;
+        if plies == 0 || !search.task.config.uses_tree() || search.task.config.shadow {
             return;
         }
-        let bars = search.bars();
-        let Some(tree) = search.tree() else { return };
+        let bars = search.desk.bars();
+        let Some(tree) = search.tree.read() else {
+            return;
+        };
         let visits = tree.root().visits();
         if visits <= self.root_visits + self.root_visits / GROWTH_PART {
             return;
@@ -44,7 +46,7 @@ impl Adviser {
         self.by_key.clear();
 
         let least = LEAST_VISITS.max(visits / LEAST_PART);
-        let mut waiting = vec![(tree.root(), *search.game.position(), Vec::new())];
+        let mut waiting = vec![(tree.root(), *search.task.game.position(), Vec::new())];
         while let Some((node, position, line)) = waiting.pop() {
             let blocked = node.blocked_edges(bars.as_deref(), &line, EdgeSet::default());
             let edges: Vec<EdgeView<'_>> = node.edges().collect();

@@ -24,7 +24,7 @@ pub(super) struct Stay<'a> {
 impl Drop for Stay<'_> {
     fn drop(&mut self) {
         self.load.evaluating.fetch_sub(1, SeqCst);
-        self.search.evaluating.fetch_sub(1, SeqCst);
+        self.search.health.evaluating.fetch_sub(1, SeqCst);
     }
 }
 
@@ -47,7 +47,7 @@ impl Stay<'_> {
 
 impl EvaluatorLoad {
     pub(super) fn enter<'a>(&'a self, search: &'a Search) -> Stay<'a> {
-        search.evaluating.fetch_add(1, SeqCst);
+        search.health.evaluating.fetch_add(1, SeqCst);
         self.evaluating.fetch_add(1, SeqCst);
         Stay {
             load: self,
@@ -71,11 +71,11 @@ impl EvaluatorLoad {
     /// Whether playouts should wait for threads that earlier searches left in the evaluator, as
     /// more would only pile up there. Pure MCTS has nothing else to go by, so it bears with a few.
     pub(super) fn is_clogged(&self, search: &Search) -> bool {
-        let tolerated = if search.config.uses_alphabeta() {
+        let tolerated = if search.task.config.uses_alphabeta() {
             0
         } else {
-            2 * search.config.threads
+            2 * search.task.config.threads
         };
-        self.evaluating.load(SeqCst) > search.evaluating.load(SeqCst) + tolerated
+        self.evaluating.load(SeqCst) > search.health.evaluating.load(SeqCst) + tolerated
     }
 }

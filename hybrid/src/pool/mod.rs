@@ -210,11 +210,11 @@ fn serve(
         if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
             worker = None;
             let message = panic_message(panic.as_ref()).to_owned();
-            search.report_fault(Fault::Panic { message });
-            search.advance_to(Phase::Halted);
+            search.health.report(Fault::Panic { message });
+            search.ending.advance_to(Phase::Halted);
         }
         is_searching.store(false, SeqCst);
-        search.thread_finished();
+        search.ending.thread_finished();
     }
 }
 

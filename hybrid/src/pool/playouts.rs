@@ -6,7 +6,6 @@ mod run;
 mod tests;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use engine_core::PolicyValueEvaluator;
@@ -60,12 +59,14 @@ impl Playouts {
     /// Makes one run. False if there was nothing to do.
     pub(super) fn step(&mut self, search: &Search, ledger: &mut Ledger<'_>) -> bool {
         if self.load.is_clogged(search) {
-            search.was_held_up.store(true, Relaxed);
+            search.health.note_hold_up();
             return false;
         }
         let plan = self.plan(search);
         let leaves = (plan.batches * plan.leaves_per_batch) as u64;
-        let reserved = search.reserve_playouts(leaves * mcts::PLAYOUTS_PER_LEAF);
+        let reserved = search
+            .spending
+            .reserve_playouts(leaves * mcts::PLAYOUTS_PER_LEAF);
         if reserved == 0 {
             return false;
         }
@@ -86,16 +87,13 @@ impl Playouts {
         }
         stay.end(done.leaves);
 
-        let counters = &search.counters;
-        counters.playouts.fetch_add(done.playouts, Relaxed);
-        counters
-            .tablebase_hits
-            .fetch_add(done.tablebase_hits, Relaxed);
-        counters
-            .longest_playout
-            .fetch_max(done.longest_line, Relaxed);
-        search.return_playouts(reserved - done.playouts);
-        ledger.charge(Role::Tree, done.playouts * search.playout_cost);
+        search.spending.count_playouts(
+            reserved,
+            done.playouts,
+            done.tablebase_hits,
+            done.longest_line,
+        );
+        ledger.charge(Role::Tree, done.playouts * search.task.playout_cost);
         if self.grown.len() >= NOTICE_BATCH {
             self.end_turn(search, ledger);
         }
@@ -107,7 +105,7 @@ impl Playouts {
         if !self.grown.is_empty() {
             self.grown.sort_unstable();
             self.grown.dedup();
-            search.notice(&self.grown);
+            search.desk.notice(&self.grown);
             self.grown.clear();
             ledger.charge(Role::Checks, 0);
         }
@@ -117,7 +115,7 @@ impl Playouts {
     /// at once, and is too settled for them to miss each other's results.
     fn natural_batch(&self, search: &Search) -> usize {
         let is_fast = self.evaluator.nominal_cost() <= FAST_NET_COST;
-        let tree = is_fast.then(|| search.tree()).flatten();
+        let tree = is_fast.then(|| search.tree.read()).flatten();
         let for_tree = tree.map_or(1, |tree| tree.root().visits() / VISITS_PER_FAST_LEAF);
         let for_net = self.evaluator.preferred_batch().clamp(1, 1024);
         for_net.max(for_tree.min(FAST_NET_BATCH) as usize)
@@ -126,24 +124,25 @@ impl Playouts {
     /// Fits a run to the clock. It has no leaf if even one would outlast the move and alpha-beta
     /// can answer alone.
     fn plan(&self, search: &Search) -> Plan {
-        let mut leaves = match search.config.minibatch {
+        let mut leaves = match search.task.config.minibatch {
             0 => self.natural_batch(search),
             given => given,
         };
         let mut batches = if self.evaluator.is_asynchronous() {
             OVERLAPPED_BATCHES
         } else {
-            (RUN_NODES / (search.playout_cost * leaves as u64)) as usize
+            (RUN_NODES / (search.task.playout_cost * leaves as u64)) as usize
         };
-        let so_far = search.counters.playouts.load(Relaxed) / leaves as u64;
+        let so_far = search.spending.playouts() / leaves as u64;
         batches = batches.min(1 + (so_far / BATCHES_PER_GROWTH) as usize);
 
-        if !search.counts_work {
+        if !search.task.counts_work() {
             let time_left = search
+                .ending
                 .deadline()
                 .map(|deadline| deadline.saturating_duration_since(Instant::now()));
             let in_time = time_left.map_or(usize::MAX, |time| self.load.leaves_within(time / 2));
-            let least = usize::from(!search.config.uses_alphabeta());
+            let least = usize::from(!search.task.config.uses_alphabeta());
             leaves = leaves
                 .min(self.load.leaves_within(LONGEST_BATCH).max(1))
                 .min(in_time.max(least));

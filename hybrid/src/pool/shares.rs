@@ -1,6 +1,5 @@
 //! Roles are shares of time, not threads. Each thread keeps a ledger of what its roles are owed.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use crate::SearchMode;
@@ -30,9 +29,10 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(search: &'a Search, thread: usize) -> Self {
-        let config = &search.config;
+        let config = &search.task.config;
         // Alpha-beta finds mates far sooner than the tree does.
-        let hunts_mate = search.limits.mate.is_some() && search.budgets.playouts.is_none();
+        let hunts_mate =
+            search.task.limits.mate.is_some() && search.task.budgets.playouts.is_none();
         let overall = match config.mode {
             SearchMode::Hybrid if !hunts_mate => {
                 [config.hybrid.tree_share, config.hybrid.check_share]
@@ -40,10 +40,10 @@ impl<'a> Ledger<'a> {
             }
             _ => [0.0; 2],
         };
-        let shares = match search.budgets.playouts_per_node() {
+        let shares = match search.task.budgets.playouts_per_node() {
             // The playouts keep step with the nodes, and take nothing from them.
             Some(pace) => [
-                pace * search.playout_cost as f64 / config.node_cost() as f64,
+                pace * search.task.playout_cost as f64 / config.node_cost() as f64,
                 thread_shares([0.0, overall[1]], thread, config.threads)[1],
             ],
             None => thread_shares(overall, thread, config.threads),
@@ -60,9 +60,9 @@ impl<'a> Ledger<'a> {
     pub(super) fn charge(&mut self, role: Role, work: u64) {
         let now = Instant::now();
         let nanos = (now - std::mem::replace(&mut self.last_charge, now)).as_nanos() as u64;
-        self.search.counters.nanos[role as usize].fetch_add(nanos, Relaxed);
-        let are_separate = self.search.budgets.are_separate();
-        let by_work = self.search.counts_work || are_separate;
+        self.search.spending.count_time(role, nanos);
+        let are_separate = self.search.task.budgets.are_separate();
+        let by_work = self.search.task.counts_work() || are_separate;
         let cost = if by_work { work } else { nanos } as f64;
         if role != Role::Tree || !are_separate {
             for (credit, share) in self.credit.iter_mut().zip(self.shares) {

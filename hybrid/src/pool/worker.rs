@@ -15,7 +15,7 @@ use super::playouts::Playouts;
 use super::shares::Ledger;
 use crate::SearchMode;
 use crate::search::{MIN_ROOT_DEPTH, Phase, Role, Search};
-use crate::veto::{Check, Checked};
+use crate::vetoes::{Check, Checked};
 
 /// The pause of a thread that has only playouts to run and finds every one taken.
 const IDLE_PAUSE: Duration = Duration::from_micros(50);
@@ -71,12 +71,12 @@ impl Worker {
             return host.run_tree_alone();
         };
         let job = RootJob {
-            game: &search.game,
-            moves: &search.root_moves,
-            multi_pv: search.config.multi_pv,
+            game: &search.task.game,
+            moves: &search.task.moves.searched,
+            multi_pv: search.task.config.multi_pv,
             thread_index: self.index,
-            max_depth: search.max_depth(),
-            mate: search.limits.mate,
+            max_depth: search.ending.max_depth,
+            mate: search.task.limits.mate,
         };
         root.search_root(search.alphabeta_context(), &job, &mut host);
         if self.index == 0 {
@@ -94,9 +94,9 @@ struct Lender<'a> {
 
 impl Lender<'_> {
     fn account(&mut self, role: Role, effort: Effort) {
-        self.search.count(effort);
+        self.search.spending.count_nodes(effort);
         self.ledger
-            .charge(role, effort.nodes * self.search.config.node_cost());
+            .charge(role, effort.nodes * self.search.task.config.node_cost());
     }
 
     fn is_running(&self) -> bool {
@@ -104,7 +104,7 @@ impl Lender<'_> {
     }
 
     fn may_search(&self) -> bool {
-        self.is_running() && !self.search.nodes_are_spent()
+        self.is_running() && !self.search.spending.nodes_are_spent()
     }
 
     /// Runs one batch. False if there was nothing to do.
@@ -152,7 +152,7 @@ impl Host for RootHost<'_> {
         }
         // Whatever the limits, one depth is finished, so that there is a move and a score.
         (self.lender.may_search() || is_main && self.depth == 0)
-            .then(|| self.lender.search.node_grant())
+            .then(|| self.lender.search.spending.node_grant())
     }
 
     fn report(&mut self, iteration: &Iteration) -> bool {
@@ -170,7 +170,7 @@ impl Host for RootHost<'_> {
 
     fn mate_is_ruled_out(&mut self) {
         if self.depth >= MIN_ROOT_DEPTH {
-            self.lender.search.give_up_mate();
+            self.lender.search.ending.give_up_mate();
         }
     }
 }
@@ -185,7 +185,7 @@ impl RootHost<'_> {
                 }
                 return;
             }
-            match self.lender.search.take_job() {
+            match self.lender.search.desk.take_job() {
                 Some(job) => self.run_checks(job, Phase::Running, experience),
                 None => {
                     self.lender.ledger.charge(Role::Checks, 0);
@@ -204,7 +204,7 @@ impl RootHost<'_> {
         let mut at_node = None;
         let results = job.into_iter().map(|check| {
             if at_node.replace(check.node) != Some(check.node) {
-                checker.set_line(&search.game, &check.line);
+                checker.set_line(&search.task.game, &check.line);
             }
             let mut host = CheckHost {
                 lender: &mut self.lender,
@@ -225,7 +225,7 @@ impl RootHost<'_> {
                 nodes: host.nodes,
             }
         });
-        search.hand_in(results.collect());
+        search.desk.hand_in(results.collect());
         // At least one node, so that the account moves even if every check came from the table.
         self.lender.ledger.charge(Role::Checks, 1);
     }
@@ -235,23 +235,23 @@ impl RootHost<'_> {
         let search = self.lender.search;
         // A depth that the caller asked for is a limit. These are only where alpha-beta stops.
         let has_run_out = self.depth == alphabeta::MAX_DEPTH
-            || search.config.depth_cap.is_some()
-            || search.nodes_are_spent();
-        while has_run_out && search.awaits_playouts() && self.lender.is_running() {
+            || search.task.config.depth_cap.is_some()
+            || search.spending.nodes_are_spent();
+        while has_run_out && search.spending.awaits_playouts() && self.lender.is_running() {
             self.step_tree_or_pause();
             self.lend(experience);
         }
-        search.advance_to(Phase::Settling);
+        search.ending.advance_to(Phase::Settling);
         for _ in 0..MAX_SETTLING_CHECKS {
             let is_due = self.checker.is_some()
                 && search.check_limits() == Phase::Settling
-                && !search.nodes_are_spent();
-            let Some(check) = is_due.then(|| search.last_guard_check()).flatten() else {
+                && !search.spending.nodes_are_spent();
+            let Some(check) = is_due.then(|| search.desk.last_guard_check()).flatten() else {
                 break;
             };
             self.run_checks(vec![check], Phase::Settling, experience);
         }
-        search.advance_to(Phase::Halted);
+        search.ending.advance_to(Phase::Halted);
     }
 
     fn run_tree_alone(&mut self) {
@@ -286,7 +286,7 @@ impl Host for CheckHost<'_, '_> {
             self.lender.account(Role::Checks, effort);
             self.lender.lend_to_tree();
         }
-        (search.check_limits() <= self.last_phase && !search.nodes_are_spent())
-            .then(|| search.node_grant())
+        (search.check_limits() <= self.last_phase && !search.spending.nodes_are_spent())
+            .then(|| search.spending.node_grant())
     }
 }

@@ -6,14 +6,14 @@ use engine_core::{Game, Limits, Move};
 
 use crate::settings::Config;
 
-pub(super) struct Filtered {
-    pub(super) searched: Vec<Move>,
+pub(crate) struct Filtered {
+    pub(crate) searched: Vec<Move>,
     /// What the tables say of the root.
     pub(super) outcome: Option<Outcome>,
     /// The moves that the tables ruled out, best first, each with its result if that is certain.
     pub(super) ruled_out: Vec<(Move, Option<Outcome>)>,
     /// For probing below the root.
-    pub(super) tablebases: Option<Tablebases>,
+    pub(crate) tablebases: Option<Tablebases>,
 }
 
 impl Filtered {

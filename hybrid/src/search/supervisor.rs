@@ -1,9 +1,9 @@
 //! The calling thread's part: it sleeps, keeps the deadline, reports progress and takes the result.
 
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
-use super::stalls::StallWatch;
+use super::health::StallWatch;
+use super::report::Reporter;
 use super::{Phase, Search};
 use crate::{Outcome, SearchMode};
 
@@ -26,94 +26,79 @@ struct Closer<'a>(&'a Search);
 
 impl Drop for Closer<'_> {
     fn drop(&mut self) {
-        self.0.advance_to(Phase::Closed);
-        self.0.stop.forget(&self.0.wake.0);
+        self.0.ending.close();
+        self.0.tree.close();
     }
 }
 
-impl Search {
-    pub(crate) fn supervise(&self, progress: &mut dyn FnMut(&Outcome)) -> Outcome {
-        self.stop.listen(self.wake.0.clone());
-        let _closer = Closer(self);
-        let tree_target = self
-            .ending
-            .target
-            .filter(|_| self.config.mode == SearchMode::Mcts);
-        let mut next_progress = self.start + PROGRESS_INTERVAL;
-        let mut shown: Option<Outcome> = None;
-        let mut stalls = StallWatch::new(self);
+pub(crate) fn supervise(search: &Search, progress: &mut dyn FnMut(&Outcome)) -> Outcome {
+    let _closer = Closer(search);
+    let (task, ending, reporter) = (&search.task, &search.ending, Reporter::new(search));
+    let tree_target = ending
+        .target
+        .filter(|_| task.config.mode == SearchMode::Mcts);
+    let mut next_progress = task.start + PROGRESS_INTERVAL;
+    let mut shown: Option<Outcome> = None;
+    let mut stalls = StallWatch::new(&search.spending, task.start);
 
-        while self.check_limits() < Phase::Halted {
-            stalls.look();
-            if Instant::now() >= next_progress {
-                if let Some(state) = self
-                    .outcome()
-                    .filter(|state| is_news(state, shown.as_ref()))
-                {
-                    progress(&state);
-                    shown = Some(state);
-                }
-                next_progress = Instant::now() + PROGRESS_INTERVAL;
+    while search.check_limits() < Phase::Halted {
+        stalls.look();
+        if Instant::now() >= next_progress {
+            if let Some(state) = reporter
+                .outcome()
+                .filter(|state| is_news(state, shown.as_ref()))
+            {
+                progress(&state);
+                shown = Some(state);
             }
-            if tree_target.is_some_and(|target| self.tree_is_settled(target)) {
-                self.reach_target();
-            }
-            let look = tree_target
-                .map(|target| Instant::now() + (target / TREE_LOOKS_PER_TARGET).max(GRACE));
-            let wake_at = self
-                .deadline()
-                .into_iter()
-                .chain(look)
-                .fold(next_progress, Instant::min);
-            let _ = self.wake.1.recv_deadline(wake_at);
+            next_progress = Instant::now() + PROGRESS_INTERVAL;
         }
-
-        // A reproducible search must not depend on how soon its thread is scheduled.
-        while self.counts_work && !self.stop.is_stopped() && self.is_working() {
-            let _ = self.wake.1.recv();
+        if tree_target.is_some_and(|target| tree_is_settled(search, target)) {
+            ending.reach_target();
         }
-        self.await_threads(GRACE);
-        if let Some(fault) = stalls.finding() {
-            self.report_fault(fault);
-        }
-        self.outcome()
-            .or_else(|| {
-                // The deadline leaves a quarter of the clock.
-                let spare = self
-                    .limits
-                    .clock
-                    .map_or(Duration::MAX, |clock| clock.remaining / 8);
-                self.await_threads(spare.clamp(GRACE, GRACE_FOR_A_RESULT));
-                self.outcome()
-            })
-            .unwrap_or_else(|| self.fallback())
+        let look =
+            tree_target.map(|target| Instant::now() + (target / TREE_LOOKS_PER_TARGET).max(GRACE));
+        let times = ending.deadline().into_iter().chain(look);
+        ending.sleep(times.fold(next_progress, Instant::min));
     }
 
-    pub(super) fn is_working(&self) -> bool {
-        self.working_threads.load(SeqCst) > 0
+    // A reproducible search must not depend on how soon its thread is scheduled.
+    while task.counts_work() && !ending.is_stopped() && ending.is_working() {
+        ending.sleep(Instant::now() + PROGRESS_INTERVAL);
     }
-
-    fn await_threads(&self, grace: Duration) {
+    let await_threads = |grace: Duration| {
         let until = Instant::now() + grace;
-        while self.is_working() && self.wake.1.recv_deadline(until).is_ok() {}
-    }
+        while ending.is_working() && ending.sleep(until) {}
+    };
+    await_threads(GRACE);
+    stalls.report_to(&search.health, ending.is_working());
+    let outcome = reporter.outcome().or_else(|| {
+        // The deadline leaves a quarter of the clock.
+        let spare = task
+            .limits
+            .clock
+            .map_or(Duration::MAX, |clock| clock.remaining / 8);
+        await_threads(spare.clamp(GRACE, GRACE_FOR_A_RESULT));
+        reporter.outcome()
+    });
+    outcome.unwrap_or_else(|| reporter.fallback())
+}
 
-    /// Whether the time is up, or the most visited move can no longer be overtaken in it.
-    fn tree_is_settled(&self, target: Duration) -> bool {
-        let playouts = self.counters.playouts.load(Relaxed);
-        let Some(tree) = self.tree().filter(|_| playouts > 0) else {
-            return false;
-        };
-        let searched = tree
-            .root()
-            .edges()
-            .filter(|edge| self.root_moves.contains(&edge.played));
-        let mut visits: Vec<u64> = searched.map(|edge| edge.visits()).collect();
-        visits.sort_unstable_by(|a, b| b.cmp(a));
-        let lead = visits.first().unwrap_or(&0) - visits.get(1).unwrap_or(&0);
+/// Whether the time is up, or the most visited move can no longer be overtaken in it.
+fn tree_is_settled(search: &Search, target: Duration) -> bool {
+    let (playouts, root_moves) = (search.spending.playouts(), &search.task.moves.searched);
+    let Some(tree) = search.tree.read().filter(|_| playouts > 0) else {
+        return false;
+    };
+    let searched = tree
+        .root()
+        .edges()
+        .filter(|edge| root_moves.contains(&edge.played));
+    let mut visits: Vec<u64> = searched.map(|edge| edge.visits()).collect();
+    visits.sort_unstable_by(|a, b| b.cmp(a));
+    let lead = visits.first().unwrap_or(&0) - visits.get(1).unwrap_or(&0);
 
-        self.root_moves.len() == 1 || is_out_of_reach(lead, playouts, self.start.elapsed(), target)
-    }
+    root_moves.len() == 1 || is_out_of_reach(lead, playouts, search.task.start.elapsed(), target)
 }
 
 /// Whether a lead in visits would outlast the playouts still to come, at the rate so far.

@@ -13,7 +13,7 @@ use engine_core::{Game, Limits};
 use crate::evaluators::{Evaluators, Supplied};
 use crate::memory::{self, Memory};
 use crate::pool::Pool;
-use crate::search::{self, Search};
+use crate::search::{self, Search, Task};
 use crate::settings::Config;
 use crate::{Builder, Decider, Error, Outcome, Settings, StopHandle};
 
@@ -178,19 +178,18 @@ impl Searcher {
         self.has_searched = true;
         self.pool.replace_stalled();
         let is_from_book = self.narrow_to_book(game, &mut limits);
-        let search = Arc::new(Search::new(search::Setup {
-            config: self.settings.config().clone(),
-            memory: self.memory.clone(),
-            tablebases: self.tablebases.clone(),
-            policy_cost: self.evaluators.policy.nominal_cost(),
-            game: game.clone(),
+        let task = Task::new(
+            self.settings.config().clone(),
+            game.clone(),
             limits,
-            stop: stop.clone(),
+            self.tablebases.clone(),
+            self.evaluators.policy.nominal_cost(),
             start,
-            observer: self.observer.clone(),
-        }));
+        );
+        let (memory, observer) = (self.memory.clone(), self.observer.clone());
+        let search = Arc::new(Search::new(task, memory, stop.clone(), observer));
         self.pool.start(&search);
-        let mut outcome = search.supervise(&mut progress);
+        let mut outcome = search::supervise(&search, &mut progress);
         if is_from_book {
             outcome.decided_by = Decider::Book;
         }

@@ -10,10 +10,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use engine_core::tablebase::{Outcome, Tablebases};
 use engine_core::{Game, KeyHistory, Move, Position, Prediction, Wdl};
 
-use self::scouting::{Scouts, enter_child};
+use self::scouting::Scouts;
 use crate::backup::back_up;
 use crate::edge::{Prior, sort_edges};
 use crate::proof::{Certainty, prove};
+use crate::select::enter_child;
 use crate::tally::Estimate;
 use crate::{Bars, Cache, NodeId, NodeView, Params, Puct, Tree};
 

@@ -25,32 +25,28 @@ fn arguments_are_run_as_commands() {
     );
 }
 
+/// A change that moves one of these counts changes how that search plays.
 #[test]
-fn bench_counts_the_same_nodes_each_time() {
-    let [first, second] = [(); 2]
-        .map(|()| {
-            tribune()
-                .arg("bench")
-                .stdout(Stdio::piped())
-                .spawn()
-                .unwrap()
-        })
-        .map(|process| {
-            let text = String::from_utf8(process.wait_with_output().unwrap().stdout).unwrap();
-            let words: Vec<String> = text
-                .lines()
-                .last()
-                .unwrap()
-                .split(' ')
-                .map(str::to_owned)
-                .collect();
-            assert_eq!(
-                (words.len(), words[1].as_str(), words[3].as_str()),
-                (4, "nodes", "nps")
-            );
-            words[0].parse::<u64>().unwrap()
-        });
-    assert_eq!(first, second);
+fn bench_counts_the_pinned_nodes() {
+    let runs = [
+        ("--search-mode=hybrid", "746611"),
+        ("--preset=published", "1470526"),
+        ("--search-mode=mcts", "5089"),
+        ("--search-mode=alphabeta", "646531"),
+    ]
+    .map(|(option, nodes)| {
+        let run = tribune()
+            .args([option, "bench"])
+            .stdout(Stdio::piped())
+            .spawn();
+        (option, nodes, run.unwrap())
+    });
+    for (option, nodes, run) in runs {
+        let text = String::from_utf8(run.wait_with_output().unwrap().stdout).unwrap();
+        let words: Vec<&str> = text.lines().last().unwrap().split(' ').collect();
+        assert!(matches!(words[..], [_, "nodes", _, "nps"]), "{text}");
+        assert_eq!(words[0], nodes, "{option}");
+    }
 }
 
 #[test]

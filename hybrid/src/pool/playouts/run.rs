@@ -32,13 +32,13 @@ pub(super) fn run(
     done: &mut Done,
     grown: &mut Vec<NodeId>,
 ) -> Option<()> {
-    let bars = search.bars();
+    let bars = search.desk.bars();
     let context = context(search, bars.as_deref());
-    if search.tree()?.is_full() {
-        search.recycle_tree();
+    if search.tree.read()?.is_full() {
+        search.tree.recycle();
     }
 
-    let mut tree = search.tree()?;
+    let mut tree = search.tree.read()?;
     let mut batches_left = plan.batches;
     loop {
         let playouts_left = playouts - done.playouts - pipeline.playouts_in_flight();
@@ -50,15 +50,15 @@ pub(super) fn run(
             done.leaves += pipeline.batch.leaf_count() as u64;
         }
         drop(tree);
-        if let Err(cause) = pipeline.advance(&search.game) {
-            search.report_fault(Fault::Evaluator {
+        if let Err(cause) = pipeline.advance(&search.task.game) {
+            search.health.report(Fault::Evaluator {
                 cause: cause.to_string(),
             });
-            search.finish_tree();
+            search.spending.finish_tree();
             batches_left = 0;
         }
 
-        tree = search.tree()?;
+        tree = search.tree.read()?;
         let batch = &mut pipeline.batch;
         batch.back_up(&tree, &context);
         done.playouts += std::mem::take(&mut batch.playouts);
@@ -68,7 +68,7 @@ pub(super) fn run(
             .max(std::mem::take(&mut batch.longest_line));
         grown.append(&mut batch.grown);
 
-        if done.playouts == playouts || tree.is_full() || search.phase() != Phase::Running {
+        if done.playouts == playouts || tree.is_full() || search.ending.phase() != Phase::Running {
             batches_left = 0;
         }
         if batches_left == 0 && pipeline.is_drained() {
@@ -78,22 +78,27 @@ pub(super) fn run(
     let mates = proven_mates(search, &tree);
     // A run that met a new position is no time to ask whether any is left.
     let may_be_exhausted = done.leaves == 0 || tree.root().proof().is_some();
-    if has_its_mates(search, &mates) || may_be_exhausted && tree.is_exhausted(&search.root_moves) {
-        search.finish_tree();
+    let (visits, shortest) = (tree.root().visits(), mates.iter().copied().min());
+    if has_its_mates(search, &mates)
+        || may_be_exhausted && tree.is_exhausted(&search.task.moves.searched)
+        || search
+            .ending
+            .tree_is_deep_enough(&search.task, visits, shortest)
+    {
+        search.spending.finish_tree();
     }
-    search.note_root_visits(tree.root().visits(), mates.iter().copied().min());
     Some(())
 }
 
 fn context<'a>(search: &'a Search, bars: Option<&'a mcts::Bars>) -> mcts::Context<'a> {
-    let config = &search.config;
+    let config = &search.task.config;
     mcts::Context {
-        game: &search.game,
-        root_moves: &search.root_moves,
+        game: &search.task.game,
+        root_moves: &search.task.moves.searched,
         puct: &config.puct,
         params: &config.tree,
         cache: &search.memory.cache,
-        tablebases: search.tablebases.as_ref(),
+        tablebases: search.task.moves.tablebases.as_ref(),
         bars,
         report_gate: match (config.mode, config.schedule) {
             (SearchMode::Hybrid, VetoSchedule::Eager) => Some(1),
@@ -109,7 +114,7 @@ fn proven_mates(search: &Search, tree: &Tree) -> Vec<u32> {
         return Vec::new();
     }
     let edges = tree.root().edges();
-    let searched = edges.filter(|edge| search.root_moves.contains(&edge.played));
+    let searched = edges.filter(|edge| search.task.moves.searched.contains(&edge.played));
     let mates = searched.filter_map(|edge| match edge.reply_proof()? {
         Proof::Mated(plies) => Some(u32::from(plies) + 1),
         _ => None,
@@ -120,8 +125,8 @@ fn proven_mates(search: &Search, tree: &Tree) -> Vec<u32> {
 /// Whether every line to be reported is a mate that is short enough.
 fn has_its_mates(search: &Search, mates: &[u32]) -> bool {
     // The first mate that the tree proves need not be the shortest, but on a clock any will do.
-    let on_a_clock = search.limits.clock.map(|_| u32::MAX);
-    let good_enough = search.limits.mate.or(on_a_clock).unwrap_or(1);
+    let on_a_clock = search.task.limits.clock.map(|_| u32::MAX);
+    let good_enough = search.task.limits.mate.or(on_a_clock).unwrap_or(1);
     let short = mates.iter().filter(|&&plies| plies / 2 < good_enough);
-    short.count() >= search.config.multi_pv
+    short.count() >= search.task.config.multi_pv
 }

@@ -5,41 +5,42 @@
 
 use alphabeta::Iteration;
 use engine_core::{Move, Value};
-use mcts::{EdgeView, Verdict};
+use mcts::Verdict;
 
-use super::{Checked, margins};
+use super::TreeMove;
 use crate::VetoSchedule;
 use crate::settings::Config;
+use crate::vetoes::rule;
 
 /// Whether a root move may be played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Clearance {
+pub(super) enum Clearance {
     Cleared,
     Refused,
-    /// It takes a check of this depth against this bar to tell.
-    Unknown {
-        depth: u8,
-        bar: Value,
-    },
+    Unknown(Question),
+}
+
+/// The check that it takes to tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Question {
+    pub(crate) played: Move,
+    pub(crate) depth: u8,
+    pub(crate) bar: Value,
 }
 
 /// The guard's verdicts are kept apart from the tree's, which answer to another bar.
 #[derive(Default)]
-pub(super) struct Guard {
+pub(crate) struct Guard {
     verdicts: Vec<(Move, Verdict)>,
-    pub(super) is_checking: bool,
 }
 
 impl Guard {
-    pub(super) fn record(&mut self, checked: &Checked) {
-        self.is_checking = false;
-        let played = checked.check.played;
-        let verdict = checked.applied_to(self.verdict(played));
+    pub(crate) fn record(&mut self, played: Move, verdict: Verdict) {
         self.verdicts.retain(|(other, _)| *other != played);
         self.verdicts.push((played, verdict));
     }
 
-    fn verdict(&self, played: Move) -> Verdict {
+    pub(crate) fn verdict(&self, played: Move) -> Verdict {
         let found = self.verdicts.iter().find(|(other, _)| *other == played);
         found.map_or(Verdict::NONE, |(_, verdict)| *verdict)
     }
@@ -50,16 +51,16 @@ impl Guard {
         config: &Config,
         root: &Iteration,
         veto_bar: Value,
-        edge: &EdgeView<'_>,
+        edge: &TreeMove,
     ) -> Clearance {
-        let best = &root.lines[0];
+        let (best, played) = (&root.lines[0], edge.played);
         if edge.played == best.moves[0] {
             return Clearance::Cleared;
         }
         let has_vetoes = config.schedule != VetoSchedule::Off;
         let guard_bar = config
             .guard_margin
-            .map(|margin| margins::bar(config, best.value, margin));
+            .map(|margin| rule::bar(config, best.value, margin));
         let Some(bar) = guard_bar.or(has_vetoes.then_some(veto_bar)) else {
             return Clearance::Cleared;
         };
@@ -81,7 +82,7 @@ impl Guard {
             return if edge.verdict.passes(bar) {
                 Clearance::Cleared
             } else {
-                Clearance::Unknown { depth, bar }
+                Clearance::Unknown(Question { played, depth, bar })
             };
         }
 
@@ -95,10 +96,11 @@ impl Guard {
         match telling.max_by_key(|verdict| verdict.depth) {
             Some(verdict) if verdict.passes(bar) => Clearance::Cleared,
             Some(_) => Clearance::Refused,
-            None => Clearance::Unknown {
+            None => Clearance::Unknown(Question {
+                played,
                 depth: own.depth.max(depth as u8),
                 bar,
-            },
+            }),
         }
     }
 }

@@ -4,17 +4,19 @@
 //! and luck together (the Gumbel-max trick). The leader is then a fair draw at any moment, yet stays
 //! put long enough for the guard to check it; and if it is refused, the next is a fair draw too.
 
-use mcts::{EdgeSet, EdgeView, Proof};
+use mcts::Proof;
 use rand::Rng;
 use rand::distr::Open01;
 
-pub(super) struct Variety {
+use super::TreeMove;
+
+pub(crate) struct Variety {
     /// By edge index, scaled by the temperature. Empty at a temperature of 0.
     luck: Vec<f64>,
 }
 
 impl Variety {
-    pub(super) fn new(temperature: f32) -> Self {
+    pub(crate) fn new(temperature: f32) -> Self {
         let draw = |_| -(-rand::rng().sample::<f64, _>(Open01).ln()).ln() * f64::from(temperature);
         let edges = if temperature > 0.0 { 1 << u8::BITS } else { 0 };
         Self {
@@ -22,20 +24,17 @@ impl Variety {
         }
     }
 
-    /// Reorders the open moves among `ranked`, which is best first. A move's chance to lead is in
+    /// Reorders open moves, which come best first. A move's chance to lead is in
     /// proportion to its visits, or before any visits to its prior, to the power of 1 / temperature.
     /// A proven win is not left to chance.
-    pub(super) fn shuffle(&self, ranked: &mut [EdgeView<'_>], blocked: EdgeSet) {
+    pub(crate) fn shuffle(&self, ranked: &mut [TreeMove]) {
         if self.luck.is_empty() {
             return;
         }
-        let is_open = |edge: &&EdgeView<'_>| {
-            !blocked.contains(edge.index) && matches!(edge.reply_proof(), None | Some(Proof::Draw))
-        };
-        let open = ranked.iter().take_while(is_open).count();
-        // Visits grow meanwhile, so each key is read once.
-        ranked[..open].sort_by_cached_key(|edge| {
-            let visits = edge.visits();
+        let is_undecided = |edge: &&TreeMove| matches!(edge.reply_proof, None | Some(Proof::Draw));
+        let undecided = ranked.iter().take_while(is_undecided).count();
+        ranked[..undecided].sort_by_cached_key(|edge| {
+            let visits = edge.visits;
             let weight = if visits > 0 {
                 visits as f64
             } else {

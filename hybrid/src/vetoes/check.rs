@@ -21,7 +21,7 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub(super) fn new(
+    pub(crate) fn new(
         node: NodeView<'_>,
         line: Vec<Move>,
         edge: &EdgeView<'_>,
@@ -52,7 +52,7 @@ pub(crate) struct Checked {
 impl Checked {
     /// The edge's verdict once this result is added. The deepest bound counts; two of one depth
     /// are both kept unless they contradict each other.
-    pub(super) fn applied_to(&self, old: Verdict) -> Verdict {
+    pub(crate) fn applied_to(&self, old: Verdict) -> Verdict {
         let cost = old.cost + self.nodes as f32 + OVERHEAD;
         let depth = self.check.depth;
         let fresh = match self.bound.filter(|_| depth >= old.depth) {

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use alphabeta::Iteration;
+use alphabeta::Line;
 use engine_core::Move;
 use mcts::{Bars, NodeId, NodeView, Tree};
 
-use super::guard::Guard;
-use super::margins::BarTracker;
+use super::rule::BarTracker;
 use super::scheduler::{Scheduler, View};
-use super::variety::Variety;
 use super::{Check, Checked};
 use crate::settings::Config;
 use crate::{Statistics, VetoSchedule};
@@ -24,40 +22,33 @@ const PARTS_AT_START: u64 = 1024;
 
 /// It lives for one search, so a result from any other cannot reach it.
 pub(crate) struct Driver {
-    pub(super) config: Config,
-    pub(super) root_moves: Vec<Move>,
-    pub(super) root: Option<Iteration>,
+    config: Config,
+    root_moves: Vec<Move>,
     tracker: BarTracker,
-    pub(super) bars: Option<Arc<Bars>>,
+    bars: Option<Arc<Bars>>,
     scheduler: Scheduler,
     /// Set while the queue's order is out of date, to the parts for `consider_heaviest`.
     reranking: Option<u64>,
-    pub(super) guard: Guard,
-    pub(super) variety: Variety,
     counts: Statistics,
 }
 
 impl Driver {
     pub(crate) fn new(config: Config, root_moves: Vec<Move>, queue_capacity: usize) -> Self {
         Self {
-            variety: Variety::new(config.temperature),
             config,
             root_moves,
-            root: None,
             tracker: BarTracker::default(),
             bars: None,
             scheduler: Scheduler::new(queue_capacity),
             reranking: Some(PARTS_AT_START),
-            guard: Guard::default(),
             counts: Statistics::default(),
         }
     }
 
     /// Takes in the root search's latest result.
-    pub(crate) fn follow_root(&mut self, root: &Iteration) {
-        let (bars, moved) = self.tracker.follow(&self.config, &root.lines);
+    pub(crate) fn follow_root(&mut self, lines: &[Line]) {
+        let (bars, moved) = self.tracker.follow(&self.config, lines);
         self.bars = bars.map(Arc::new);
-        self.root = Some(root.clone());
         if moved {
             self.reranking.get_or_insert(PARTS_AFTER_NEW_BARS);
         }
@@ -113,14 +104,8 @@ impl Driver {
         });
     }
 
-    /// The next message for a worker: the guard's check, or else the head of the queue.
+    /// The next message for a worker: the head of the queue.
     pub(crate) fn next_job(&mut self, tree: &Tree) -> Option<Vec<Check>> {
-        if !self.guard.is_checking
-            && let Some(check) = self.guard_check(tree)
-        {
-            self.guard.is_checking = true;
-            return Some(vec![check]);
-        }
         let job = self.schedule(tree, |scheduler, view| {
             let (mut job, mut cost) = (Vec::new(), 0.0);
             while cost < JOB_COST / view.config.node_cost() as f32
@@ -138,9 +123,7 @@ impl Driver {
     /// node has been recycled.
     pub(crate) fn record(&mut self, tree: &Tree, checked: &Checked) {
         let check = &checked.check;
-        if check.for_guard {
-            self.guard.record(checked);
-        } else {
+        if !check.for_guard {
             self.scheduler.release(check);
         }
         let Some(node) = tree.node(check.node) else {

@@ -2,7 +2,7 @@
 
 use alphabeta::Line;
 use engine_core::value::{self, Value};
-use mcts::{Bars, Reference};
+use mcts::{Bars, EdgeView, Reference, Tree};
 
 use crate::settings::Config;
 
@@ -10,16 +10,17 @@ use crate::settings::Config;
 const BALANCED: i32 = 100;
 
 /// The least that a move may score, when `root` is R seen from the side that plays it.
-pub(super) fn bar(config: &Config, root: Value, margin_centipawns: i32) -> Value {
+pub(crate) fn bar(config: &Config, root: Value, margin_centipawns: i32) -> Value {
     let excess = i64::from((root.abs() / value::UNITS_PER_CENTIPAWN - BALANCED).max(0));
     let margin = i64::from(value::from_centipawns(margin_centipawns));
     let widening = margin * excess * i64::from(config.hybrid.check_widening) / (100 * 100);
     (i64::from(root) - margin - widening).max((-value::MAX_EVALUATION).into()) as Value
 }
 
-/// Whether R leaves the tree nothing to add, so that alpha-beta picks the move.
-pub(crate) fn is_decided(config: &Config, root: Value) -> bool {
-    root.abs() > value::from_centipawns(config.hybrid.guard_handover)
+/// Whether a root move is under its bar, and is not one of the root search's own.
+pub(crate) fn is_vetoed(tree: &Tree, edge: &EdgeView<'_>, bars: &Bars) -> bool {
+    edge.verdict.fails(bars.after(&[]))
+        && !bars.protected_edges(tree.root(), &[]).contains(edge.index)
 }
 
 /// The bars, which follow the root search's lines with some hysteresis.

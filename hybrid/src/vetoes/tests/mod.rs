@@ -5,7 +5,7 @@ mod rig;
 use engine_core::value::{self, Value, from_centipawns as cp};
 
 use self::rig::{Rig, for_both_colours};
-use super::{Check, Checked, Clearance, Driver};
+use super::{Check, Checked, Driver};
 
 /// The score of a move that keeps the root score.
 fn sound(check: &Check) -> Value {
@@ -22,9 +22,9 @@ fn rule_1_the_bars_follow_the_root_score_with_hysteresis() {
         rig.play_out(20);
         rig.judge(&[], 0, 3, cp(-45));
         assert!(rig.is_vetoed(&[], 0));
-        rig.publish(cp(12), 19, 9);
+        rig.publish(cp(12), 19);
         assert!(rig.is_vetoed(&[], 0), "8 cp is within the hysteresis");
-        rig.publish(cp(5), 19, 10);
+        rig.publish(cp(5), 19);
         assert!(!rig.is_vetoed(&[], 0));
 
         let played = rig.root_move(0);
@@ -262,9 +262,8 @@ fn the_principal_variation_is_never_vetoed() {
     for_both_colours(&[], |rig| {
         rig.play_out(5);
         rig.judge(&[], 0, 3, cp(-500));
-        rig.publish(cp(20), 0, 9);
+        rig.publish(cp(20), 0);
         assert!(!rig.is_vetoed(&[], 0));
-        assert_eq!(rig.clearance(0), Clearance::Cleared);
     });
 }
 
@@ -300,14 +299,16 @@ fn a_late_verdict_does_not_replace_a_deeper_one_or_reach_a_recycled_node() {
 fn a_late_veto_takes_the_most_visited_move_out_of_the_running() {
     for_both_colours(&[], |rig| {
         rig.play_out(100);
-        assert_eq!(rig.driver.candidates(&rig.tree)[0].0.index, 0);
+        let leader = |rig: &Rig| {
+            let (root, bars) = (
+                rig.tree.root(),
+                rig.driver.applied_bars().map(AsRef::as_ref),
+            );
+            root.ranked_edges(root.blocked_edges(bars, &[], Default::default()))[0].index
+        };
+        assert_eq!(leader(rig), 0);
         rig.judge(&[], 0, 3, cp(-500));
-        assert!(
-            rig.driver
-                .candidates(&rig.tree)
-                .iter()
-                .all(|(edge, _)| edge.index != 0)
-        );
+        assert_ne!(leader(rig), 0);
     });
 }
 
@@ -324,44 +325,10 @@ fn bounds_survive_reuse_and_meet_the_new_bar() {
             rig.game.position().move_list().to_vec(),
             1000,
         );
-        rig.publish(cp(-20), 19, 8);
+        rig.publish(cp(-20), 19);
         assert!(rig.is_vetoed(&[], 1));
-        rig.publish(cp(-80), 19, 9);
+        rig.publish(cp(-80), 19);
         assert!(!rig.is_vetoed(&[], 1));
-    });
-}
-
-#[test]
-fn the_guard_checks_the_leader_near_root_depth_against_its_own_margin() {
-    let options = [
-        ("GuardMargin", "10"),
-        ("guard_depth_gap", "1"),
-        ("guard_candidates", "2"),
-    ];
-    for_both_colours(&options, |rig| {
-        rig.play_out(100);
-        for (rank, score, clearance) in [
-            (0, cp(5), Clearance::Refused),
-            (1, cp(10), Clearance::Cleared),
-        ] {
-            let check = rig.next_check().unwrap();
-            assert_eq!(
-                (check.for_guard, check.edge, check.depth, check.bar),
-                (true, rank, 7, cp(10))
-            );
-            rig.answer(check, score, 100);
-            assert_eq!(rig.clearance(rank), clearance);
-            assert!(!rig.is_vetoed(&[], rank));
-        }
-        assert_eq!(rig.driver.guard_check(&rig.tree), None);
-        rig.publish(cp(20), 19, 12);
-        assert_eq!(
-            rig.clearance(1),
-            Clearance::Unknown {
-                depth: 11,
-                bar: cp(10)
-            }
-        );
     });
 }
 
@@ -369,38 +336,15 @@ fn the_guard_checks_the_leader_near_root_depth_against_its_own_margin() {
 fn margins_widen_with_the_score_and_a_decisive_one_has_none() {
     for_both_colours(&[("check_widening", "50")], |rig| {
         rig.play_out(5);
-        rig.publish(cp(300), 19, 9);
+        rig.publish(cp(300), 19);
         assert_eq!(
             rig.driver.bars().unwrap().0[0].bars,
             [cp(300 - 120), cp(-300 - 120)]
         );
         for decisive in [value::mate_in(5), value::mated_in(4), value::TABLEBASE_WIN] {
-            rig.publish(decisive, 19, 10);
+            rig.publish(decisive, 19);
             assert!(rig.driver.bars().is_none() && rig.driver.next_job(&rig.tree).is_none());
         }
-    });
-}
-
-#[test]
-fn with_no_guard_a_move_is_not_played_on_an_outdated_pass() {
-    for_both_colours(&[], |rig| {
-        rig.play_out(50);
-        rig.judge(&[], 0, 5, cp(20));
-        assert_eq!(rig.clearance(0), Clearance::Cleared);
-        rig.publish(cp(300), 19, 9);
-        assert_eq!(
-            rig.clearance(0),
-            Clearance::Unknown {
-                depth: 5,
-                bar: cp(240)
-            }
-        );
-
-        // As a line of `MultiPV` it is open to the tree, but its exact score rules it out.
-        rig.judge(&[], 0, 5, cp(300));
-        rig.publish_lines(&[(cp(300), 19), (cp(200), 0)], 10);
-        assert!(!rig.is_vetoed(&[], 0));
-        assert_eq!(rig.clearance(0), Clearance::Refused);
     });
 }
 
@@ -410,26 +354,6 @@ fn alpha_beta_s_move_gets_its_share_of_playouts_however_unlikely() {
         for_both_colours(&[("tree_seed_share", share)], |rig| {
             rig.play_out(200);
             assert!(visits.contains(&rig.visits(&[], 19)));
-        });
-    }
-}
-
-#[test]
-fn agreement_saves_time_and_a_dispute_buys_it() {
-    for_both_colours(&[("agreed_time", "50"), ("disputed_time", "200")], |rig| {
-        let factor = |rig: &Rig, rank| rig.driver.time_factor(&rig.tree, rig.root_move(rank));
-        assert_eq!(factor(rig, 19), 1.0, "an empty tree has no opinion");
-        rig.play_out(100);
-        assert_eq!([0, 19].map(|rank| factor(rig, rank)), [0.5, 2.0]);
-    });
-}
-
-#[test]
-fn alpha_beta_s_move_leads_once_it_has_its_share_of_the_leader_s_visits() {
-    for (share, leader) in [("100", 0), ("90", 0), ("10", 19)] {
-        for_both_colours(&[("tree_seed_share", "20"), ("vote_share", share)], |rig| {
-            rig.play_out(200);
-            assert_eq!(rig.driver.candidates(&rig.tree)[0].0.index, leader);
         });
     }
 }

@@ -1,13 +1,13 @@
 //! A tree and a driver, with the test standing in for alpha-beta.
 
-use alphabeta::{Bound, Iteration, Line};
+use alphabeta::{Bound, Line};
 use engine_core::value::from_centipawns as cp;
 use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Move, Prediction, Value, Wdl};
 use mcts::{Batch, Cache, EdgeSet, NodeView, Tree};
 
 use crate::Settings;
 use crate::settings::Config;
-use crate::veto::{Check, Checked, Clearance, Driver};
+use crate::vetoes::{Check, Checked, Driver};
 
 /// Each move is half as likely as the one generated before it, and White is a little better.
 struct Policy(Vec<Prediction>);
@@ -62,7 +62,7 @@ pub fn for_both_colours(options: &[(&str, &str)], test: impl Fn(&mut Rig)) {
             driver,
             outstanding: Vec::new(),
         };
-        rig.publish(cp(20), 19, 8);
+        rig.publish(cp(20), 19);
         test(&mut rig);
     }
 }
@@ -73,24 +73,12 @@ impl Rig {
         self.game.position().move_list()[rank]
     }
 
-    pub fn publish(&mut self, value: Value, best_rank: usize, depth: u32) {
-        self.publish_lines(&[(value, best_rank)], depth);
-    }
-
-    pub fn publish_lines(&mut self, lines: &[(Value, usize)], depth: u32) {
-        let line = |&(value, rank)| Line {
+    pub fn publish(&mut self, value: Value, best_rank: usize) {
+        self.driver.follow_root(&[Line {
             value,
             is_lower_bound: false,
-            moves: vec![self.root_move(rank)],
-        };
-        let lines = lines.iter().map(line).collect();
-        self.driver.follow_root(&Iteration {
-            depth,
-            selective_depth: depth,
-            complete: true,
-            lines,
-            best_move_node_share: 0.5,
-        });
+            moves: vec![self.root_move(best_rank)],
+        }]);
     }
 
     pub fn play_out(&mut self, playouts: u64) {
@@ -199,14 +187,5 @@ impl Rig {
 
     pub fn visits(&self, line: &[Move], rank: usize) -> u64 {
         self.node(line).edges().nth(rank).unwrap().visits()
-    }
-
-    pub fn clearance(&self, rank: u8) -> Clearance {
-        self.driver
-            .candidates(&self.tree)
-            .into_iter()
-            .find(|(edge, _)| edge.index == rank)
-            .unwrap()
-            .1
     }
 }

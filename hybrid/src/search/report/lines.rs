@@ -1,14 +1,22 @@
 //! Lines of play as they are reported.
 
+use alphabeta::{Iteration, Table};
 use engine_core::tablebase::Outcome as Ending;
 use engine_core::value::{self, Value};
 use engine_core::{Move, Score, Wdl};
 use mcts::{Bars, EdgeView, Proof};
 
-use super::{Search, guess};
+use super::guess;
 use crate::Line;
+use crate::search::Task;
 
-impl Search {
+/// Writes the lines of one search.
+pub(super) struct Lines<'a> {
+    pub(super) task: &'a Task,
+    pub(super) table: &'a Table,
+}
+
+impl Lines<'_> {
     pub(super) fn alphabeta_line(&self, line: &alphabeta::Line) -> Line {
         Line {
             is_lower_bound: line.is_lower_bound,
@@ -39,12 +47,12 @@ impl Search {
     }
 
     /// The same in a tree that has nothing left to try, where what is not proven is drawn.
-    pub(super) fn final_tree_line(&self, edge: &EdgeView<'_>, bars: Option<&Bars>) -> Line {
+    pub(super) fn final_tree_line(&self, edge: &EdgeView<'_>) -> Line {
         match edge.reply_proof() {
-            Some(_) => self.tree_line(edge, Wdl::DRAW, bars),
+            Some(_) => self.tree_line(edge, Wdl::DRAW, None),
             None => Line {
                 wdl: Wdl::DRAW,
-                ..self.valued_line(value::DRAW, edge.principal_variation(bars))
+                ..self.valued_line(value::DRAW, edge.principal_variation(None))
             },
         }
     }
@@ -68,35 +76,52 @@ impl Search {
     }
 
     fn root_tablebase_value(&self) -> Option<Value> {
-        self.root_outcome.map(tablebase_value)
+        self.task.moves.outcome.map(tablebase_value)
     }
 
     /// Gives a bare move the reply that the hash table expects, since a GUI needs one to ponder on.
     pub(super) fn add_reply(&self, line: &mut Line) {
         if let [played] = line.moves[..]
-            && self.config.uses_alphabeta()
+            && self.task.config.uses_alphabeta()
         {
-            let reply = self
-                .memory
-                .table
-                .line(&self.game.position().after(played), 1);
+            let reply = self.table.line(&self.task.game.position().after(played), 1);
             line.moves = self.cut_at_game_end([vec![played], reply].concat());
         }
+    }
+
+    /// A vetoed move, then its refutation: the root search's own line if it has one, or else what
+    /// the check left in the hash table.
+    pub(super) fn refuted_line(&self, edge: &EdgeView<'_>, root: Option<&Iteration>) -> Vec<Move> {
+        let mut searched = root.into_iter().flat_map(|root| &root.lines);
+        if let Some(line) = searched.find(|line| line.moves[0] == edge.played) {
+            return self.cut_at_game_end(line.moves.clone());
+        }
+        let after = self.task.game.position().after(edge.played);
+        let mut line = vec![edge.played];
+        line.extend(self.table.line(&after, edge.verdict.depth.into()));
+        if line.len() == 1 {
+            // The check ended on the static score alone, or its entry has been replaced.
+            let reply = guess::best_looking(&after, &after.move_list());
+            line.extend(reply.map(|(played, _)| played));
+        }
+        self.cut_at_game_end(line)
     }
 
     /// Brings the lines up to `MultiPV` with moves that were not searched, since En Croissant shows
     /// nothing of a short list.
     pub(super) fn fill_lines(&self, lines: &mut Vec<Line>) {
         let kept = self
-            .root_moves
+            .task
+            .moves
+            .searched
             .iter()
-            .map(|&played| (played, self.root_outcome));
-        for (played, outcome) in kept.chain(self.ruled_out.iter().copied()) {
-            if lines.len() >= self.config.multi_pv {
+            .map(|&played| (played, self.task.moves.outcome));
+        for (played, outcome) in kept.chain(self.task.moves.ruled_out.iter().copied()) {
+            if lines.len() >= self.task.config.multi_pv {
                 return;
             }
             if lines.iter().all(|line| line.moves[0] != played) {
-                let guessed = || guess::value_of(self.game.position(), played);
+                let guessed = || guess::value_of(self.task.game.position(), played);
                 lines.push(
                     self.line_worth(outcome.map_or_else(guessed, tablebase_value), vec![played]),
                 );
@@ -105,8 +130,8 @@ impl Search {
     }
 
     /// Match runners refuse a line that goes on after a draw could be claimed.
-    pub(super) fn cut_at_game_end(&self, mut moves: Vec<Move>) -> Vec<Move> {
-        let mut game = self.game.recent();
+    fn cut_at_game_end(&self, mut moves: Vec<Move>) -> Vec<Move> {
+        let mut game = self.task.game.recent();
         let past = game.moves().len();
         let playable = moves.iter().take_while(|&&played| {
             let is_first = game.moves().len() == past;
