@@ -183,7 +183,10 @@ fn outline(raw: &RawGame) -> Result<Outline, RecordError> {
     let result = game
         .result
         .ok_or_else(|| match (game.flaws.last(), known("Result")) {
-            (Some(flaw), _) => refuse(&format!("it has no result ({})", flaw.error)),
+            (Some(flaw), _) => RecordError::new(
+                flaw.error.line,
+                format!("{}; it has no result", flaw.error.cause),
+            ),
             (None, None | Some("*")) => refuse("it has no result"),
             (None, Some(other)) => refuse(&format!("{other} is not the result of a played game")),
         })?;

@@ -16,8 +16,8 @@ pub const LINE_BYTES: Limit = Limit::new(8 << 20, "bytes in a line");
 pub const RECORD_BYTES: Limit = Limit::new(1 << 20, "bytes in a record");
 /// A repertoire may be one game.
 pub const GAME_BYTES: Limit = Limit::new(8 << 20, "bytes in a game");
-/// The main line, or one variation.
-pub const LINE_PLIES: Limit = Limit::new(10_000, "plies in a row");
+/// The main line, or one variation. The 75-move rule ends every game before this.
+pub const LINE_PLIES: Limit = Limit::new(20_000, "plies in a row");
 /// All of a game's lines together.
 pub const GAME_TOKENS: Limit =
     Limit::new(1_000_000, "moves, numbers, signs and comments in a game");

@@ -151,8 +151,8 @@ fn junk_and_input_past_a_limit_are_refused_by_name() {
             "limit of 8388608 bytes in a game",
         ),
         (
-            "Nf3 Nf6 Ng1 Ng8 ".repeat(2501).into(),
-            "limit of 10000 plies",
+            "Nf3 Nf6 Ng1 Ng8 ".repeat(5001).into(),
+            "limit of 20000 plies",
         ),
         (
             format!("1. e4 {}", "(1. d4 ".repeat(201)).into(),

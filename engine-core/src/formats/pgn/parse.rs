@@ -265,7 +265,7 @@ impl<'a> Parser<'a> {
             _ => matches!(token, Token::Open | Token::Close),
         };
         let mut nesting = usize::from(token == Token::Open);
-        let (mut is_first, mut has_moves) = (!is_numbered, !may_go_on || is_numbered);
+        let mut is_first = !is_numbered;
         loop {
             let mut after = self.tokens.clone();
             let Some((_, next)) = after.next() else { break };
@@ -284,15 +284,14 @@ impl<'a> Parser<'a> {
                 }
                 Token::Open => nesting += 1,
                 Token::Close => nesting = nesting.saturating_sub(1),
-                Token::Word(word) => has_moves |= is_move(word),
                 _ => {}
             }
             is_first = false;
             self.tokens = after;
         }
-        match has_moves && depth == 0 {
-            true => FlawKind::LostMoves,
-            false => FlawKind::Mended,
+        match depth {
+            0 => FlawKind::LostMoves,
+            _ => FlawKind::Mended,
         }
     }
 

@@ -32,7 +32,6 @@ fn moves_go_on_after_a_sign_or_a_remark() {
         ),
         ("(1. d4) 1. e4 *", "{(1. d4)} 1. e4 *"),
         ("1. e4 ) e5 *", "1. e4 {)} 1... e5 *"),
-        ("1. e4 e5 White resigns *", "1. e4 e5 {White resigns} *"),
         ("e4 a6 e5 d5 exd6ep *", "1. e4 a6 2. e5 d5 3. exd6 *"),
     ] {
         assert_eq!(mend("*", moves), (vec![Mended], expected.to_owned()));
@@ -43,6 +42,7 @@ fn moves_go_on_after_a_sign_or_a_remark() {
 fn an_illegal_move_ends_its_own_line_and_no_other() {
     for (moves, kind, expected) in [
         ("1. e4 e5 2. Ke3 1-0", LostMoves, "1. e4 e5 {2. Ke3} 1-0"),
+        ("1. e4 I won 1-0", LostMoves, "1. e4 {I won} 1-0"),
         ("1. e4 Sf6 2. d4 1-0", LostMoves, "1. e4 {Sf6 2. d4} 1-0"),
         (
             "1. e4 d5 2. xx dxe4 1-0",
