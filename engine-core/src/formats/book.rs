@@ -1,6 +1,6 @@
 //! Opening books in EPD or PGN.
 
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
 
 use rand::{Rng, SeedableRng};
@@ -35,7 +35,7 @@ pub struct Book {
 struct Entry {
     offset: u64,
     length: u32,
-    is_mended: bool,
+    line: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,7 @@ impl Book {
         Self::sample(source, variant, usize::MAX, 0)
     }
 
-    /// Reads at most `size` openings, drawn evenly from the whole file. Most others are never parsed.
+    /// Reads at most `size` openings, drawn evenly from the whole file. No others are parsed.
     pub fn sample<'a>(
         source: impl Into<Lines<'a>>,
         variant: Variant,
@@ -59,50 +59,38 @@ impl Book {
     ) -> io::Result<Self> {
         let mut lines = source.into();
         let format = Format::of(&mut lines, variant);
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut texts = BufWriter::new(SpooledTempFile::new(BYTES_IN_MEMORY));
-        let (mut entries, mut faults) = (Vec::new(), Vec::new());
-        let (mut seen, mut offset, mut skipped) = (0, 0, 0);
-        for record in format.records(lines) {
-            let record = record?;
-            seen += 1;
-            // Reservoir sampling.
-            let place = match entries.len() < size {
-                true => entries.len(),
-                false => rng.random_range(0..seen),
-            };
-            if place >= size {
-                continue;
-            }
-            BOOK_OPENINGS.enforce(entries.len() + 1, record.number)?;
-            match format.parse(record.clone()) {
+        let (mut texts, mut entries) = spool(format.records(lines), size, seed)?;
+        let (mut mended, mut faults, mut skipped) = (Vec::new(), Vec::new(), 0);
+        texts.rewind()?;
+        let (mut reader, mut offset, mut sound) = (BufReader::new(&mut texts), 0, 0);
+        for index in 0..entries.len() {
+            let entry = entries[index];
+            reader.seek_relative((entry.offset - offset) as i64)?;
+            offset = entry.offset + u64::from(entry.length);
+            match format.parse(entry.read(&mut reader)?) {
                 Err(error) => {
                     skipped += 1;
                     faults.push(format!("{error}; the opening is skipped"));
                 }
                 Ok((_, flaws)) => {
-                    let entry = Entry {
-                        offset,
-                        length: record.text.len() as u32,
-                        is_mended: flaws.iter().any(|flaw| flaw.kind != FlawKind::CutShort),
-                    };
-                    match entries.get_mut(place) {
-                        Some(earlier) => *earlier = entry,
-                        None => entries.push(entry),
-                    }
-                    texts.write_all(record.text.as_bytes())?;
-                    offset += u64::from(entry.length);
                     faults.extend(flaws.iter().map(ToString::to_string));
+                    if flaws.iter().all(|flaw| flaw.kind == FlawKind::CutShort) {
+                        entries[sound] = entry;
+                        sound += 1;
+                    } else {
+                        mended.push(entry);
+                    }
                 }
             }
             faults.truncate(NAMED_FAULTS);
         }
-        entries.sort_unstable_by_key(|entry| (entry.is_mended, entry.offset));
+        entries.truncate(sound);
+        entries.extend(&mended);
         Ok(Self {
             format,
-            texts: Mutex::new(texts.into_inner()?),
-            mended: entries.iter().filter(|entry| entry.is_mended).count(),
+            texts: Mutex::new(texts),
             entries,
+            mended: mended.len(),
             skipped,
             faults,
         })
@@ -122,11 +110,9 @@ impl Book {
     pub fn opening(&self, number: u64) -> io::Result<Game> {
         let index = number.checked_rem(self.len() as u64);
         let entry = self.entries[index.ok_or(io::ErrorKind::NotFound)? as usize];
-        let mut text = String::new();
         let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
         texts.seek(SeekFrom::Start(entry.offset))?;
-        Read::take(&mut *texts, entry.length.into()).read_to_string(&mut text)?;
-        Ok(self.format.parse(Line { number: 1, text })?.0)
+        Ok(self.format.parse(entry.read(&mut *texts)?)?.0)
     }
 
     /// The first faults, and then how many openings had any, if that is more.
@@ -135,6 +121,49 @@ impl Book {
         let total = (skipped + mended > NAMED_FAULTS)
             .then(|| format!("skipped {skipped} openings in all, and mended {mended}"));
         self.faults.iter().cloned().chain(total)
+    }
+}
+
+/// Stores at most `size` of the records, by reservoir sampling, and lists them in their order.
+fn spool(
+    records: impl Iterator<Item = io::Result<Line>>,
+    size: usize,
+    seed: u64,
+) -> io::Result<(SpooledTempFile, Vec<Entry>)> {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut texts = BufWriter::new(SpooledTempFile::new(BYTES_IN_MEMORY));
+    let (mut entries, mut offset) = (Vec::new(), 0);
+    for (index, record) in records.enumerate() {
+        let Line { number, text } = record?;
+        BOOK_OPENINGS.enforce(index + 1, number)?;
+        let entry = Entry {
+            offset,
+            length: text.len() as u32,
+            line: number.try_into().unwrap_or(u32::MAX),
+        };
+        if index < size {
+            entries.push(entry);
+        } else if let Some(earlier) = entries.get_mut(rng.random_range(0..=index)) {
+            *earlier = entry;
+        } else {
+            continue;
+        }
+        texts.write_all(text.as_bytes())?;
+        offset += u64::from(entry.length);
+    }
+    entries.sort_unstable_by_key(|entry| entry.offset);
+    Ok((texts.into_inner()?, entries))
+}
+
+impl Entry {
+    /// Its record, from a source that stands at its offset.
+    fn read(self, mut source: impl Read) -> io::Result<Line> {
+        let mut bytes = vec![0; self.length as usize];
+        source.read_exact(&mut bytes)?;
+        Ok(Line {
+            number: self.line as usize,
+            text: String::from_utf8(bytes).map_err(io::Error::other)?,
+        })
     }
 }
 

@@ -2,6 +2,10 @@
 
 use std::{fmt, io};
 
+use super::RecordError;
+
+const REFUSAL: &str = "past the limit of";
+
 /// The most that an input may have of something. It displays as the refusal of one with more.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
@@ -37,14 +41,19 @@ impl Limit {
     /// Ends the reading of a file if `count`, reached at a line, is past the limit.
     pub fn enforce(self, count: usize, line: usize) -> io::Result<()> {
         if count > self.most {
-            return Err(super::RecordError::new(line, self).into());
+            return Err(RecordError::new(line, self).into());
         }
         Ok(())
     }
 }
 
+/// Whether a record was refused for its size.
+pub fn is_refusal(error: &RecordError) -> bool {
+    error.cause.starts_with(REFUSAL)
+}
+
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "past the limit of {} {}", self.most, self.unit)
+        write!(f, "{REFUSAL} {} {}", self.most, self.unit)
     }
 }

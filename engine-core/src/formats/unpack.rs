@@ -21,7 +21,7 @@ pub(super) fn peek(mut source: Source<'_>) -> io::Result<(Vec<u8>, Source<'_>)> 
 pub(super) fn unpack(source: Source<'_>) -> io::Result<Source<'_>> {
     let (start, source) = peek(source)?;
     let refuse = |format: &str| {
-        let cause = format!("this is a {format} archive: unpack it first");
+        let cause = format!("this is an archive ({format}): unpack it first");
         Err(io::Error::new(io::ErrorKind::InvalidData, cause))
     };
     let (format, decoder): (_, Source<'_>) = match start[..] {

@@ -121,7 +121,7 @@ fn write(
             return Ok(());
         }
     }
-    ensure!(has_games, "{name} holds no games");
+    ensure!(has_games, "{name} holds no games that can be read");
     ensure!(
         pipeline.moves_done() > 0 || !is_replacing,
         "{name} holds no move to annotate, so the earlier result stays"

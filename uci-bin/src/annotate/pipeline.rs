@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
-use engine_core::formats::RecordError;
 use engine_core::formats::pgn::{Entry, PgnGame, RawGame, Reader};
+use engine_core::formats::{RecordError, limits};
 use hybrid::analysis::{MoveReview, Review};
 use hybrid::{Limits, Searcher, StopHandle, Variant};
 
@@ -43,6 +43,7 @@ impl Item {
     pub fn is_game(&self) -> bool {
         match self {
             Self::Text(_) => false,
+            Self::Declined(_, error) if limits::is_refusal(error) => false,
             Self::Declined(raw, _) => TAGS.iter().any(|name| raw.tag(name).is_some()),
             Self::Reviewed { game, moves, .. } => !(game.tags.is_empty() && moves.is_empty()),
         }

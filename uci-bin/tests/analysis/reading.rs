@@ -144,14 +144,18 @@ fn compressed_games_are_read_to_their_last_member() {
 fn junk_and_input_past_a_limit_are_refused_by_name() {
     for (input, cause) in [
         (vec![0; 1000], "binary data"),
-        (b"\xfd7zXZ\0...".to_vec(), "xz archive"),
+        (b"\xfd7zXZ\0...".to_vec(), "archive (xz)"),
+        (
+            format!("1. e4 {}", "(".repeat(300)).into(),
+            "limit of 200 levels",
+        ),
         (vec![0; 9 << 20], "limit of 8388608 bytes in a line"),
         (
             format!("1. e4 {{{}", "a b c d\n".repeat(9 << 17)).into(),
             "limit of 8388608 bytes in a game",
         ),
         (
-            "Nf3 Nf6 Ng1 Ng8 ".repeat(5001).into(),
+            format!("[White \"A\"] {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(5001)).into(),
             "limit of 20000 plies",
         ),
         (
@@ -183,6 +187,6 @@ fn genfens_parses_only_a_sample_of_a_large_book() {
     assert_eq!(output.matches("info string genfens").count(), 2);
     let (_, count) = output.split_once(", skipped ").unwrap();
     let parsed_and_skipped: u32 = count.split(' ').next().unwrap().parse().unwrap();
-    assert!(parsed_and_skipped < 100_000, "{output}");
+    assert!((9_000..11_000).contains(&parsed_and_skipped), "{output}");
     assert_eq!(genfens(), output);
 }

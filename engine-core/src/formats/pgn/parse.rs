@@ -213,7 +213,7 @@ impl<'a> Parser<'a> {
                     }
                     Err(cause) => {
                         let is_numbered = numbered_at.is_some();
-                        let kind = self.skip(token, is_numbered, &position, depth);
+                        let kind = self.skip(token, is_numbered, &position, depth)?;
                         let kept = self.kept(numbered_at.unwrap_or(offset));
                         line.last_comments().push(kept);
                         self.flaw(offset, kind, cause);
@@ -259,7 +259,7 @@ impl<'a> Parser<'a> {
         is_numbered: bool,
         position: &Position,
         depth: usize,
-    ) -> FlawKind {
+    ) -> Result<FlawKind, RecordError> {
         let may_go_on = match token {
             Token::Word(word) => !is_move(word),
             _ => matches!(token, Token::Open | Token::Close),
@@ -280,19 +280,20 @@ impl<'a> Parser<'a> {
                     break;
                 }
                 _ if may_go_on && nesting == 0 && ply::resume(&self.tokens, position, is_first) => {
-                    return FlawKind::Mended;
+                    return Ok(FlawKind::Mended);
                 }
                 Token::Open => nesting += 1,
                 Token::Close => nesting = nesting.saturating_sub(1),
                 _ => {}
             }
             is_first = false;
-            self.tokens = after;
+            self.next()?;
+            self.enforce(NESTING, depth + nesting)?;
         }
-        match depth {
+        Ok(match depth {
             0 => FlawKind::LostMoves,
             _ => FlawKind::Mended,
-        }
+        })
     }
 
     fn conclude(mut self) -> Result<PgnGame, RecordError> {
