@@ -38,7 +38,10 @@ pub fn run(args: &Args) -> Result<()> {
     let mut slots = vec![(); destination.threads()];
     let imported = pool::run(&mut slots, jobs.enumerate(), |(), (turn, (number, raw))| {
         let raw = raw.with_context(|| format!("cannot read {name}"))?;
-        let record = match raw.parse(destination.variant()) {
+        let record = match raw
+            .parse(destination.variant())
+            .and_then(PgnGame::with_moves)
+        {
             Ok(game) => {
                 for flaw in &game.flaws {
                     output.lock().warn(&format!("{name}: {flaw}"));

@@ -29,7 +29,7 @@ use scores::{MoveResult, PositionResult, SuiteResult, Total};
 
 const MAX_NAMED_FAULTS: usize = 20;
 /// They are all held in memory.
-const MAX_POSITIONS: usize = 250_000;
+const MAX_POSITIONS: usize = 500_000;
 
 #[derive(clap::Args)]
 #[command(mut_arg("tc", |arg| arg.hide(true)))]

@@ -196,11 +196,8 @@ impl Format {
             Self::Epd(variant) => (epd::Record::parse(record, variant)?.game, Vec::new()),
             Self::Pgn(variant) => {
                 let text = record.text;
-                let game = RawGame { line, text }.parse(variant)?;
-                match game.lost_moves() {
-                    Some(lost) if game.main_line.plies.is_empty() => return Err(lost.clone()),
-                    _ => (game.played(), game.flaws),
-                }
+                let game = RawGame { line, text }.parse(variant)?.with_moves()?;
+                (game.played(), game.flaws)
             }
         };
         if game.ending().is_some() {

@@ -1,6 +1,5 @@
 //! Lines of text, from a file that may be compressed and may be in any encoding.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::mem;
@@ -135,11 +134,11 @@ impl<'a> Lines<'a> {
             }
             None => self.guess(bytes).decode_without_bom_handling(bytes).0,
         };
-        // Joined files carry byte-order marks and DOS end-of-file marks in the middle.
-        let is_marked = text.contains('\u{feff}') || text.contains('\u{1a}');
-        Ok(match is_marked {
-            true => text.replace(['\u{feff}', '\u{1a}'], ""),
-            false => Cow::into_owned(text),
+        // Joined files carry byte-order and DOS end-of-file marks, and fixed-width exports NULs.
+        const MARKS: [char; 3] = ['\u{feff}', '\u{1a}', '\0'];
+        Ok(match MARKS.iter().any(|&mark| text.contains(mark)) {
+            true => text.replace(MARKS, ""),
+            false => text.into_owned(),
         })
     }
 

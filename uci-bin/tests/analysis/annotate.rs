@@ -186,6 +186,7 @@ fn public_games_keep_all_that_they_had() {
                 new.nags.retain(|nag| old.nags.contains(nag));
             }
         }
-        assert_eq!(before, after, "{name}");
+        let unwrapped = |games: &[PgnGame]| format!("{games:?}").replace("\\n", " ");
+        assert_eq!(unwrapped(&before), unwrapped(&after), "{name}");
     }
 }

@@ -121,6 +121,14 @@ impl PgnGame {
         lost.map(|flaw| &flaw.error)
     }
 
+    /// The game, unless its moves fail at the first, which leaves nothing to play or learn from.
+    pub fn with_moves(self) -> Result<Self, RecordError> {
+        match self.lost_moves() {
+            Some(lost) if self.main_line.plies.is_empty() => Err(lost.clone()),
+            _ => Ok(self),
+        }
+    }
+
     /// The main line, up to its first null move.
     pub fn played(&self) -> Game {
         let mut game = self.start.clone();

@@ -1,4 +1,4 @@
-//! The tokens of PGN. No character is dropped: what fits nothing else is a `Word`.
+//! The tokens of PGN. No visible character is dropped: what fits nothing else is a `Word`.
 
 use super::GameResult;
 
@@ -56,7 +56,7 @@ impl<'a> Iterator for Tokens<'a> {
     type Item = (usize, Token<'a>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let rest = self.text[self.offset..].trim_start();
+        let rest = self.text[self.offset..].trim_start_matches(is_gap);
         let start = self.text.len() - rest.len();
         let starts_line = start == 0 || self.text[..start].ends_with('\n');
         let line_comment = || {
@@ -93,6 +93,10 @@ pub(super) fn is_move(word: &str) -> bool {
     pairs.any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']))
         || castles()
         || NULL_MOVES.contains(&word)
+}
+
+fn is_gap(letter: char) -> bool {
+    letter.is_whitespace() || letter.is_control()
 }
 
 fn first_line(text: &str) -> &str {
@@ -163,7 +167,7 @@ fn tag_value(text: &str) -> Option<(&str, &str)> {
 }
 
 fn word(text: &str) -> (Token<'_>, usize) {
-    let ends = |letter: char| letter.is_whitespace() || "(){;[$*".contains(letter);
+    let ends = |letter: char| is_gap(letter) || "(){;[$*".contains(letter);
     let mut letters = text.char_indices().skip(1);
     let end = letters.find(|&(offset, letter)| ends(letter) || offset >= LONGEST_WORD);
     let word = &text[..end.map_or(text.len(), |(end, _)| end)];

@@ -120,6 +120,11 @@ fn what_lies_between_two_games_spoils_neither() {
 }
 
 #[test]
+fn a_control_character_hides_no_move_and_no_result() {
+    assert_same("1. e4\u{1} e5\0 1-0\0", "1. e4 e5 1-0");
+}
+
+#[test]
 fn a_control_character_in_a_fen_is_the_space_that_it_is_written_as() {
     let read = |counters| {
         parse_all(format!("[FEN \"8/8/8/8/8/k7/8/K6R w - - {counters}\"]\n*").as_bytes())
