@@ -2,24 +2,38 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::Arc;
 
 use shakmaty::Chess;
+use shakmaty_syzygy::filesystem::{self, Filesystem};
 use shakmaty_syzygy::{Syzygy, Tablebase};
+
+use super::holes::HoleWatch;
+use super::structure;
+
+/// Files up to this size, which include all with four men, are checked in full.
+const SMALL_FILE_BYTES: u64 = 512 << 10;
+const CHECKSUM_BYTES: usize = 16;
+pub(super) const UNFINISHED: &str = "it has zeros in place of data, like an unfinished download";
 
 /// What a `SyzygyPath` holds.
 pub(super) struct Scan {
     pub tables: Tablebase<Chess>,
+    pub watch: Arc<HoleWatch>,
     pub names: HashSet<OsString>,
     pub problems: Vec<String>,
 }
 
 impl Scan {
     pub fn of(paths: &str) -> Self {
+        let watch = Arc::new(HoleWatch::new(filesystem()));
         let mut scan = Self {
-            tables: empty_tables(),
+            tables: Tablebase::with_filesystem(watch.clone()),
+            watch,
             names: HashSet::new(),
             problems: Vec::new(),
         };
@@ -47,10 +61,7 @@ impl Scan {
             any_table = true;
             match self.add_file(&path, kind.magic) {
                 Ok(()) => drop(self.names.insert(entry.file_name())),
-                Err(error) => {
-                    let problem = format!("ignoring Syzygy file {path:?}: {error}");
-                    self.problems.push(problem);
-                }
+                Err(error) => self.problems.push(left_out(&path, error)),
             }
         }
         if any_table {
@@ -61,16 +72,7 @@ impl Scan {
     }
 
     fn add_file(&mut self, path: &Path, magic: [u8; 4]) -> io::Result<()> {
-        let metadata = fs::metadata(path)?;
-        // Whole 64-byte blocks are followed by a 16-byte checksum.
-        if !metadata.is_file() || metadata.len() % 64 != 16 {
-            return Err(io::Error::other("it is truncated or corrupt"));
-        }
-        let mut start = [0; 4];
-        File::open(path)?.read_exact(&mut start)?;
-        if start != magic {
-            return Err(io::Error::other("its header is corrupt"));
-        }
+        inspect(path, magic)?;
         self.tables
             .add_file(path)
             .map_err(|error| match error.kind() {
@@ -80,14 +82,49 @@ impl Scan {
     }
 }
 
-/// Mapped files need no system call to read, and do not use up file descriptors.
+pub(super) fn left_out(path: &Path, cause: impl Display) -> String {
+    format!("ignoring Syzygy file {path:?}: {cause}")
+}
+
+/// Reads a small file whole, and only the two ends of a large one.
+fn inspect(path: &Path, magic: [u8; 4]) -> io::Result<()> {
+    let metadata = fs::metadata(path)?;
+    // Whole 64-byte blocks are followed by the checksum.
+    if !metadata.is_file() || metadata.len() % 64 != CHECKSUM_BYTES as u64 {
+        return Err(io::Error::other("it is truncated or corrupt"));
+    }
+    let mut file = File::open(path)?;
+    let (mut start, mut end) = ([0; 4], [0; 8]);
+    file.read_exact(&mut start)?;
+    if start != magic {
+        return Err(io::Error::other("its header is corrupt"));
+    }
+    file.seek(SeekFrom::End(-(end.len() as i64)))?;
+    file.read_exact(&mut end)?;
+    if end == [0; 8] {
+        return Err(io::Error::other(UNFINISHED));
+    }
+    if metadata.len() <= SMALL_FILE_BYTES {
+        let bytes = fs::read(path)?;
+        let table = &bytes[..bytes.len().saturating_sub(CHECKSUM_BYTES)];
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let has_opposed_pawns = name.split('v').all(|side| side.contains('P'));
+        if !structure::is_consistent(table, magic == Chess::TBW.magic, has_opposed_pawns) {
+            return Err(io::Error::other("its contents are corrupt"));
+        }
+    }
+    Ok(())
+}
+
+/// Mapped files need no system call to read, and do not use up file descriptors. Probes jump about,
+/// so reading ahead would only push other pages out.
 #[cfg(target_pointer_width = "64")]
-fn empty_tables() -> Tablebase<Chess> {
+fn filesystem() -> impl Filesystem {
     // SAFETY: the files must not change while mapped, which the manual asks of users.
-    unsafe { Tablebase::with_mmap_filesystem() }
+    unsafe { filesystem::MmapFilesystem::new() }.with_advise_random(true)
 }
 
 #[cfg(not(target_pointer_width = "64"))]
-fn empty_tables() -> Tablebase<Chess> {
-    Tablebase::new()
+fn filesystem() -> impl Filesystem {
+    filesystem::OsFilesystem::new().with_advise_random(true)
 }

@@ -1,7 +1,9 @@
 //! Syzygy endgame tables, read through shakmaty-syzygy.
 
 mod files;
+mod holes;
 mod root;
+mod structure;
 
 use std::fmt;
 use std::sync::Arc;
@@ -49,6 +51,7 @@ pub enum Outcome {
 #[derive(Clone)]
 pub struct Tablebases {
     tables: Arc<Tablebase<Chess>>,
+    watch: Arc<holes::HoleWatch>,
     file_count: usize,
     largest: u32,
     options: ProbeOptions,
@@ -63,10 +66,20 @@ impl Tablebases {
         let tablebases = Self {
             largest: scan.tables.max_pieces() as u32,
             tables: Arc::new(scan.tables),
+            watch: scan.watch,
             file_count: scan.names.len(),
             options,
         };
         (tablebases, scan.problems)
+    }
+
+    /// A sentence for each file that probes have found damaged since the last call. Such a file
+    /// is no longer used.
+    pub fn take_problems(&self) -> Vec<String> {
+        let given_up = self.watch.take_given_up().into_iter();
+        given_up
+            .map(|path| files::left_out(&path, files::UNFINISHED))
+            .collect()
     }
 
     /// The same files under other options.
@@ -142,5 +155,7 @@ impl fmt::Debug for Tablebases {
     }
 }
 
+#[cfg(test)]
+mod damage_tests;
 #[cfg(test)]
 mod tests;

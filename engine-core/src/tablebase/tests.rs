@@ -11,12 +11,12 @@ use crate::{Ending, Game, Move};
 
 const QUEEN_AGAINST_ROOK: &str = "8/8/3r4/3k4/8/8/8/K3Q3 w - -";
 
-fn shared_folder() -> PathBuf {
+pub(super) fn shared_folder() -> PathBuf {
     let data = std::env::var_os("TRIBUNE_DATA").expect("TRIBUNE_DATA is not set");
     Path::new(&data).join("syzygy")
 }
 
-fn open(folder: &Path) -> (Tablebases, Vec<String>) {
+pub(super) fn open(folder: &Path) -> (Tablebases, Vec<String>) {
     Tablebases::open(folder.to_str().unwrap(), ProbeOptions::default())
 }
 
@@ -45,7 +45,7 @@ fn keeps(ranking: &RootRanking, text: &str) -> bool {
 }
 
 /// A legal position with these pieces.
-fn random_game(pieces: &str, random: &mut ChaCha8Rng) -> Game {
+pub(super) fn random_game(pieces: &str, random: &mut ChaCha8Rng) -> Game {
     loop {
         let mut board: Vec<char> = format!("{pieces:1<64}").chars().collect();
         board.shuffle(random);

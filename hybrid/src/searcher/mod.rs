@@ -140,7 +140,8 @@ impl Searcher {
     /// What the user may want to know of the loading since the last call: which nets are in use,
     /// and which tablebases were found or not.
     pub fn take_notes(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.notes)
+        let damaged = self.tablebases.iter().flat_map(Tablebases::take_problems);
+        self.notes.drain(..).chain(damaged).collect()
     }
 
     /// Forgets all that earlier searches learnt.

@@ -192,9 +192,10 @@ impl Engine {
         });
         let (searcher, game) = (self.searcher.clone(), game.clone());
         Task::spawn(fallback, move || {
-            let result = searcher
-                .lock()
-                .search_with(&game, limits, &stop, |state| printer.progress(state));
+            let mut searcher = searcher.lock();
+            let result =
+                searcher.search_with(&game, limits, &stop, |state| printer.progress(state));
+            searcher.take_notes().iter().for_each(output::info_string);
             Some(printer.conclude(&result.inspect_err(|error| output::error(error)).ok()?))
         })
     }
