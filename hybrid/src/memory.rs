@@ -5,7 +5,7 @@ use std::io;
 use alphabeta::Table;
 use mcts::{Cache, Tree};
 use parking_lot::RwLock;
-use sysinfo::System;
+use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::settings::Config;
 use crate::{Error, SearchMode};
@@ -30,7 +30,7 @@ pub(crate) struct Memory {
     verdict_share: f32,
 }
 
-/// Refuses what the machine or its container cannot hold. Systems promise such memory all the same,
+/// Refuses what the machine, container or job cannot hold. Systems promise such memory all the same,
 /// and end the process when it is used.
 pub(crate) fn ensure_room(config: &Config) -> Result<(), Error> {
     fit_into(config, installed_mib)
@@ -64,8 +64,17 @@ fn installed_mib() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let machine = Some(system.total_memory()).filter(|&bytes| bytes > 0)?;
-    let container = system.cgroup_limits().map(|limits| limits.total_memory);
-    Some(machine.min(container.unwrap_or(machine)) >> 20)
+    let groups = [system.cgroup_limits(), own_group(&mut system)].into_iter();
+    let limits = groups.flatten().map(|limits| limits.total_memory);
+    Some(limits.fold(machine, u64::min) >> 20)
+}
+
+/// A container limits the root control group, but Slurm and systemd limit one further down.
+fn own_group(system: &mut System) -> Option<CGroupLimits> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    let wanted = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+    system.process(pid)?.cgroup_limits()
 }
 
 /// Whether so much could be mapped now. Nothing is touched, and all is given back.

@@ -2,6 +2,8 @@
 
 mod client;
 mod clients;
+#[cfg(target_os = "linux")]
+mod control_groups;
 mod limits;
 mod options;
 mod positions;
