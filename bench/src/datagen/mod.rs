@@ -63,7 +63,7 @@ struct Destination {
     #[command(flatten)]
     #[serde(skip)]
     input: InputArgs,
-    /// [default: every core]
+    /// At most 1024 [default: every core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
     #[serde(skip)]
     threads: Option<u16>,
@@ -98,7 +98,7 @@ struct Games {
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     book: Option<PathBuf>,
-    /// Each game starts with about half this many to this many random plies
+    /// Each game starts with about half this many to this many random plies, at most 100
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(..=100))]
     random_plies: u32,
 }

@@ -38,13 +38,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     eval_file: Option<String>,
-    /// Plies to search for each move
+    /// Plies to search for each move, at most 64
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=64))]
     depth: u32,
     /// Leave out the quiescence value of every legal move, which only policies learn from
     #[arg(long)]
     no_move_values: bool,
-    /// Lines of 12 random plies from each position, with static values, which only an NNUE learns from
+    /// Lines of 12 random plies from each position, with static values, which only an NNUE learns from; at most 255
     #[arg(long, value_name = "N", default_value_t = 2)]
     side_lines: u8,
     /// Have the side that leads play random moves, so that shallow games reach varied, close endings;

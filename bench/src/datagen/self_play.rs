@@ -36,13 +36,13 @@ pub struct Args {
     #[arg(long, default_value_t = Device::Auto)]
     #[serde(skip)]
     device: Device,
-    /// Playouts for each move
+    /// Playouts for each move, from 2 to a million
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u32).range(2..=1_000_000))]
     playouts: u32,
     /// The share of the root's priors that is Dirichlet noise
     #[arg(long, value_name = "SHARE", default_value_t = 0.25)]
     noise: f32,
-    /// Moves are drawn in proportion to their visits to the power of one over this
+    /// Moves are drawn in proportion to their visits to the power of one over this; from 0 to 100
     #[arg(long, value_name = "T", default_value_t = 1.0)]
     temperature: f64,
     /// From this ply on, the best move is played
@@ -69,7 +69,6 @@ pub fn run(args: &Args) -> Result<()> {
             args,
             session: net.session().map_err(|error| anyhow!(error))?,
             batch_size: net.preferred_batch().max(1),
-            tree: Tree::new((1 << 20) + args.playouts as usize * TREE_BYTES_PER_PLAYOUT),
             // One slot, emptied after the root's evaluation, so that noise reaches no other node.
             cache: Cache::new(0)?,
             batch: Batch::default(),
@@ -105,14 +104,14 @@ struct SelfPlayer<'a> {
     args: &'a Args,
     session: Box<dyn EvaluatorSession>,
     batch_size: usize,
-    tree: Tree,
     cache: Cache,
     batch: Batch,
 }
 
 impl SelfPlayer<'_> {
-    /// Grows a new tree: a reused one would have no noise in its root.
-    fn search(&mut self, game: &Game, moves: &[Move], rng: &mut ChaCha8Rng) -> Result<()> {
+    /// Grows a new tree in new memory. A reused tree would have no noise in its root, and reused
+    /// memory would run full at moments that depend on the games before.
+    fn search(&mut self, game: &Game, moves: &[Move], rng: &mut ChaCha8Rng) -> Result<Tree> {
         let context = Context {
             game,
             root_moves: moves,
@@ -135,46 +134,46 @@ impl SelfPlayer<'_> {
                 .collect(),
             share: self.args.noise,
         };
-        self.tree.set_root(game);
-        self.tree.start_afresh();
+        let mut tree = Tree::new((1 << 20) + self.args.playouts as usize * TREE_BYTES_PER_PLAYOUT);
+        tree.set_root(game);
+        tree.start_afresh();
         let playouts = u64::from(self.args.playouts);
-        while let done = self.tree.root().visits()
+        while let done = tree.root().visits()
             && done < playouts
         {
-            if self.tree.is_full() {
-                self.tree.recycle();
+            if tree.is_full() {
+                tree.recycle();
             }
             if done <= 1 {
                 self.cache.clear();
             }
             let left = if done == 0 { 1 } else { playouts - done };
-            self.batch
-                .gather(&self.tree, &context, self.batch_size, left);
+            self.batch.gather(&tree, &context, self.batch_size, left);
             let evaluated = match done {
                 0 => self.batch.evaluate(game, &mut noisy),
                 _ => self.batch.evaluate(game, noisy.session),
             };
-            self.batch.back_up(&self.tree, &context);
+            self.batch.back_up(&tree, &context);
             evaluated.map_err(|error| anyhow!(error))?;
             pool::check_interrupt()?;
         }
-        Ok(())
+        Ok(tree)
     }
+}
 
-    /// The visits of each move, with the most at the top of the range.
-    fn visits(&self, moves: &[Move]) -> Vec<u16> {
-        let mut visits = vec![0; moves.len()];
-        for edge in self.tree.root().edges() {
-            if let Some(index) = moves.iter().position(|&played| played == edge.played) {
-                visits[index] = edge.visits();
-            }
+/// The visits of each move, with the most at the top of the range.
+fn visits(tree: &Tree, moves: &[Move]) -> Vec<u16> {
+    let mut visits = vec![0; moves.len()];
+    for edge in tree.root().edges() {
+        if let Some(index) = moves.iter().position(|&played| played == edge.played) {
+            visits[index] = edge.visits();
         }
-        let most = visits.iter().copied().max().unwrap_or(0).max(1);
-        let scaled = visits
-            .iter()
-            .map(|count| count * u64::from(u16::MAX) / most);
-        scaled.map(|count| count as u16).collect()
     }
+    let most = visits.iter().copied().max().unwrap_or(0).max(1);
+    let scaled = visits
+        .iter()
+        .map(|count| count * u64::from(u16::MAX) / most);
+    scaled.map(|count| count as u16).collect()
 }
 
 impl Player for SelfPlayer<'_> {
@@ -186,10 +185,10 @@ impl Player for SelfPlayer<'_> {
     ) -> Result<()> {
         while game.ending().is_none() && game.moves().len() < LONGEST_GAME {
             let moves = sorted_moves(game.position());
-            self.search(&game, &moves, rng)?;
-            let ranked = self.tree.root().ranked_edges(EdgeSet::default());
+            let tree = self.search(&game, &moves, rng)?;
+            let ranked = tree.root().ranked_edges(EdgeSet::default());
             let best = ranked.first().context("the search found no move")?.played;
-            let visits = self.visits(&moves);
+            let visits = visits(&tree, &moves);
             let mut played = best;
             if game.moves().len() < self.args.temperature_plies && self.args.temperature > 0.0 {
                 let power = self.args.temperature.recip();
