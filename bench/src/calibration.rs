@@ -9,6 +9,7 @@ use engine_core::Game;
 
 use crate::engine::{Engine, Player, Stable};
 use crate::limit::Limit;
+use crate::naps;
 
 const CPU_SECONDS: f64 = 3.0;
 /// Smaller searches would measure the cost of starting one.
@@ -33,8 +34,8 @@ pub fn calibrate(players: &mut [Player], limit: Limit) -> Result<()> {
     {
         let key = player.cost_factors();
         if !measured.contains_key(&key) {
-            let [nodes, playouts] =
-                speeds(player, work.clamp(MIN_WORK, MAX_WORK)).with_context(|| {
+            let [nodes, playouts] = naps::awake(|_| speeds(player, work.clamp(MIN_WORK, MAX_WORK)))
+                .with_context(|| {
                     format!(
                         "cannot measure the playout cost of {}: give --playout-cost",
                         player.name

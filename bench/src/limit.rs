@@ -31,10 +31,10 @@ pub struct TimeControl {
 #[group(multiple = false)]
 #[command(next_help_heading = "Limit (choose one)")]
 pub struct LimitArgs {
-    /// A clock in seconds: 10+0.1, 40/60, 2:30+1
+    /// A clock in seconds: 10+0.1, 40/60, 2:30+1; at most a year
     #[arg(long, value_name = "[MOVES/]BASE[+INC]", value_parser = TimeControl::parse)]
     tc: Option<TimeControl>,
-    /// Milliseconds a move
+    /// Milliseconds a move, at most a year
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=MAX_MILLISECONDS))]
     movetime: Option<u64>,
     /// Nodes a move; playouts in hybrid and mcts mode, where 1 gives the policy's move
@@ -43,7 +43,7 @@ pub struct LimitArgs {
     /// Work a move: alpha-beta nodes, and playouts charged at a measured rate (Tribune only)
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     work: Option<u64>,
-    /// Depth in plies
+    /// Depth in plies, at most 200
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=200))]
     depth: Option<u64>,
 }

@@ -7,6 +7,7 @@ mod files;
 mod input;
 mod lab;
 mod limit;
+mod naps;
 mod net_eval;
 mod net_speed;
 mod nnue_eval;

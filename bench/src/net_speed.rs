@@ -13,6 +13,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
+use crate::naps;
 use crate::net_eval::{load, load_on, predict, softmax};
 
 /// The fewest different positions that a run goes through.
@@ -27,10 +28,10 @@ pub struct Args {
     /// The net, in one of Lc0's formats or Tribune's own [default: the embedded one]
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
-    /// Positions in a batch; several sizes, separated by commas, are timed in turn
+    /// Positions in a batch, at most 4096; several sizes, separated by commas, are timed in turn
     #[arg(long, value_name = "N", default_value = "32", value_delimiter = ',', value_parser = value_parser!(u16).range(1..=4096))]
     batch: Vec<u16>,
-    /// Threads, each evaluating its own batches
+    /// Threads, each evaluating its own batches; at most 1024
     #[arg(long, value_name = "T", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
     threads: u16,
     /// How long to time each batch size
@@ -84,7 +85,8 @@ pub fn run(args: Args) -> Result<()> {
             );
         }
         let rate: f64 = thread::scope(|scope| {
-            let time = || evaluations_a_second(network, &leaves, batch, args.seconds);
+            let time =
+                || naps::awake(|_| evaluations_a_second(network, &leaves, batch, args.seconds));
             let workers: Vec<_> = (0..args.threads).map(|_| scope.spawn(time)).collect();
             let rates = workers.into_iter().map(|worker| worker.join());
             rates

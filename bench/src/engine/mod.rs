@@ -32,6 +32,7 @@ use process::Process;
 
 const CHESS960: &str = "UCI_Chess960";
 const STATISTICS_PREFIX: &str = "info string tribune-statistics ";
+const ERROR_PREFIX: &str = "info string ERROR ";
 /// Loading a large net or table can take this long.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// An engine that is out of time and ignores `stop` for this long has hung.
@@ -123,12 +124,22 @@ impl Engine {
             ensure!(!chess960, "{} does not offer {CHESS960}", player.name);
         }
         self.process.send("ucinewgame");
-        self.synchronise(START_TIMEOUT)
+        // Tribune goes on without a setting that it cannot meet, under a name that would mislead.
+        let mut refusal = None;
+        self.synchronise(|line| {
+            if let Some(cause) = line
+                .strip_prefix(ERROR_PREFIX)
+                .filter(|_| player.is_tribune())
+            {
+                refusal = Some(cause.to_owned());
+            }
+        })?;
+        refusal.map_or(Ok(()), |cause| bail!("{cause}"))
     }
 
-    fn synchronise(&mut self, patience: Duration) -> Result<()> {
+    fn synchronise(&mut self, other: impl FnMut(&str)) -> Result<()> {
         self.process.send("isready");
-        await_line(&mut self.process, "readyok", patience, |_| {})
+        await_line(&mut self.process, "readyok", START_TIMEOUT, other)
     }
 
     /// Searches with these arguments of `go`, for at most `allowed`.
@@ -139,7 +150,7 @@ impl Engine {
             position += &played.to_uci(game.variant());
         }
         self.process.send(&position);
-        self.synchronise(START_TIMEOUT)?;
+        self.synchronise(|_| {})?;
 
         let started = Instant::now();
         self.process.send(&format!("go {go}"));

@@ -6,12 +6,13 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use engine_core::tablebase::{ProbeOptions, Tablebases};
 use hybrid::{OptionKind, Settings, Tunable};
 use serde::{Deserialize, Serialize};
 
 use super::{CHESS960, Engine, Spec};
-use crate::files;
 use crate::limit::Limit;
+use crate::{files, naps};
 
 pub const PLAYOUT_COST: &str = "playout_cost";
 const NET_OPTIONS: [&str; 2] = ["WeightsFile", "EvalFile"];
@@ -148,14 +149,10 @@ impl Player {
         for (name, value) in &self.options {
             settings.set(name, value)?;
         }
-        let tables = settings.get("SyzygyPath").filter(|path| !path.is_empty());
-        for folder in tables.iter().flat_map(std::env::split_paths) {
-            ensure!(
-                folder.is_dir(),
-                "SyzygyPath: {} is no folder",
-                folder.display()
-            );
-        }
+        // A GUI is glad of the tables that are sound, but an experiment must get what it names.
+        let tables = settings.get("SyzygyPath").unwrap_or_default();
+        let (_, problems) = Tablebases::open(&tables, ProbeOptions::default());
+        ensure!(problems.is_empty(), "SyzygyPath: {}", problems.join("; "));
         let options = hybrid::options()
             .iter()
             .filter(|option| !matches!(option.kind, OptionKind::Button))
@@ -196,8 +193,8 @@ impl Player {
         let binary = which::which(&self.command[0])
             .with_context(|| format!("cannot find the program {}", self.command[0]))?;
         self.hash_file("binary".to_owned(), &binary)?;
-        let engine =
-            Engine::start(self.launcher()?).context("it does not answer as a UCI engine")?;
+        let engine = naps::awake(|_| Engine::start(self.launcher()?))
+            .context("it does not answer as a UCI engine")?;
         self.id.clone_from(&engine.id);
         // Tribune takes the playout cost whether or not it declares it.
         let is_tribune = self.is_tribune();

@@ -41,14 +41,11 @@ pub struct ResourceArgs {
 impl ResourceArgs {
     /// Checks the players, and starts each once, so that a bad net is an error and not a loss.
     pub fn players(&self, specs: &[Spec], limit: Limit) -> Result<Vec<Player>> {
+        let shared = self.shared_options()?;
         let mut players: Vec<Player> = Vec::new();
         for spec in specs {
             let mut spec = spec.clone();
-            for setting in &self.each {
-                let (name, value) = setting
-                    .split_once('=')
-                    .filter(|_| !setting.contains(char::is_control))
-                    .context("--each takes OPTION=VALUE")?;
+            for &(name, value) in &shared {
                 if spec.option(name).is_none() {
                     spec = spec.with(name, value);
                 }
@@ -63,7 +60,11 @@ impl ResourceArgs {
                 player.name += &format!(" #{}", players.len() + 1);
             }
             Stable::default()
-                .ready(0, &player, engine_core::Variant::Standard)
+                .awake(|stable| {
+                    stable
+                        .ready(0, &player, engine_core::Variant::Standard)
+                        .map(drop)
+                })
                 .with_context(|| format!("cannot start {}", player.name))?;
             players.push(player);
         }
@@ -91,6 +92,25 @@ impl ResourceArgs {
             ensure_equal_costs(&players)?;
         }
         Ok(players)
+    }
+
+    fn shared_options(&self) -> Result<Vec<(&str, &str)>> {
+        let mut options: Vec<(&str, &str)> = Vec::new();
+        for setting in &self.each {
+            let (name, value) = setting
+                .split_once('=')
+                .filter(|_| !setting.contains(char::is_control))
+                .context("--each takes OPTION=VALUE")?;
+            let earlier = options
+                .iter()
+                .find(|(other, _)| other.eq_ignore_ascii_case(name));
+            ensure!(
+                earlier.is_none_or(|&(_, other)| other == value),
+                "--each sets {name} twice"
+            );
+            options.push((name, value));
+        }
+        Ok(options)
     }
 
     fn offered(&self) -> Vec<(&'static str, String)> {

@@ -39,6 +39,8 @@ impl Spec {
                 (None, BareWord::Command) => ("cmd", item.as_str()),
             };
             match key {
+                "name" if name.is_some() => bail!("name is set twice"),
+                "odds" if spec.odds.is_some() => bail!("odds is set twice"),
                 "name" => name = Some(value.to_owned()).filter(|name| !name.is_empty()),
                 "cmd" => {
                     ensure!(

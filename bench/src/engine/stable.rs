@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use engine_core::Variant;
 
 use super::{Engine, Player};
+use crate::naps;
 
 /// A small field restarts nothing, and a large one must not hold every hash table at once.
 const CAPACITY: usize = 4;
@@ -25,6 +26,16 @@ impl Stable {
         engine.new_game(player, variant)?;
         self.0.push((seat, engine));
         self.engine(seat)
+    }
+
+    /// Does `work` again, on fresh engines, if the lab is suspended during it.
+    pub fn awake<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        naps::awake(|is_repeat| {
+            if is_repeat {
+                self.0.clear();
+            }
+            work(self)
+        })
     }
 
     pub fn engine(&mut self, seat: usize) -> Result<&mut Engine> {

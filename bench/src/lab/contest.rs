@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 
+use super::plan::OPEN_ENDED;
 use super::session::Ledger;
 use super::{Design, Session, SessionArgs, Shard, warnings};
 use crate::engine::{BareWord, Spec};
@@ -12,7 +13,6 @@ use crate::report::with_error;
 use crate::stats::{Sequence, SprtArgs, Tally};
 
 const DEFAULT_GAMES: u64 = 100;
-const DEFAULT_SPRT_GAMES: u64 = 1_000_000;
 const MODES: [&str; 3] = ["hybrid", "mcts", "alphabeta"];
 
 #[derive(clap::Args)]
@@ -30,7 +30,8 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct LengthArgs {
-    /// Games for each pairing; raise it to extend a run [default: 100, or until the SPRT ends]
+    /// Games for each pairing, an even number; raise it to extend a run
+    /// [default: 100, or until the SPRT ends, at most a million]
     #[arg(long, value_name = "N", value_parser = even_count)]
     pub games: Option<u64>,
     /// Play only the Ith of N shares of the games
@@ -72,9 +73,10 @@ fn run(args: &Args, bare: BareWord, default_limit: Limit) -> Result<()> {
         specs.len() == 2 || args.sprt.sprt.is_none(),
         "--sprt needs exactly two players"
     );
-    let design = args.sprt.sprt.map_or(Design::RoundRobin, |bounds| {
-        Design::Sprt(args.sprt.test(bounds))
-    });
+    let design = match args.sprt.sprt {
+        Some(bounds) => Design::Sprt(args.sprt.test(bounds)?),
+        None => Design::RoundRobin,
+    };
     play(
         &args.session,
         &args.length,
@@ -105,12 +107,12 @@ pub fn play(
         "a shard cannot see the test end: give --games"
     );
     let games = length.games.unwrap_or(if sprt.is_some() {
-        DEFAULT_SPRT_GAMES
+        OPEN_ENDED
     } else {
         DEFAULT_GAMES
     });
 
-    let session = Session::open(args, design, players, limit, shard)?;
+    let session = Session::open(args, design, players, limit, shard, games)?;
     let experiment = &session.experiment;
     let mut cautions = warnings::of_setup(experiment);
     let repeats = session
@@ -180,7 +182,7 @@ pub fn play(
                 let (llr, [lower, upper]) = (test.llr(&tally), test.thresholds());
                 let expected = ((done as f64 * (lower / llr).max(upper / llr)) as u64).min(planned);
                 (
-                    (expected < DEFAULT_SPRT_GAMES).then_some(expected),
+                    (expected < OPEN_ENDED).then_some(expected),
                     format!("{elo}  LLR {llr:.2} ({lower:.2}, {upper:.2})"),
                 )
             });

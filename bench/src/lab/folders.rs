@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::experiment::Experiment;
+use super::plan::Plan;
 use super::{Games, Shard, store, summary};
 use crate::files::Journal;
 use crate::report::OutputArgs;
@@ -57,6 +58,11 @@ pub fn merge(args: MergeArgs) -> Result<()> {
         .with_context(|| refusal(&args.out))?;
 
     let mut journal = Journal::open(&args.out.join(Shard::WHOLE.journal_name()))?;
+    let mut plan = Plan::read(&args.out)?;
+    for folder in &args.folders {
+        plan.read_more(folder)?;
+    }
+    plan.save(&args.out, Shard::WHOLE)?;
     let present = Games::read(&args.out)?;
     let mut all = Games::read(&args.out)?;
     args.folders

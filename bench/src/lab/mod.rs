@@ -5,6 +5,7 @@ pub mod contest;
 mod experiment;
 pub mod folders;
 mod openings;
+mod plan;
 mod record;
 mod referee;
 mod session;

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use super::experiment::{Design, Experiment, FORMAT_VERSION};
 use super::openings::{OpeningArgs, Openings};
+use super::plan::Plan;
 use super::record::Record;
 use super::referee::{RuleArgs, Side, Table};
 use super::shard::Shard;
@@ -65,6 +66,7 @@ impl Session {
         players: Vec<Player>,
         limit: Limit,
         shard: Shard,
+        games_a_pairing: u64,
     ) -> Result<Self> {
         pool::stop_on_ctrl_c()?;
         let openings = Openings::new(&args.openings)?;
@@ -85,6 +87,12 @@ impl Session {
         args.output.check()?;
 
         let journal = Journal::open(&folder.join(shard.journal_name()))?;
+        let mut plan = Plan::read(&folder)?;
+        plan.raise(
+            games_a_pairing * experiment.pairings().len() as u64,
+            shard.count,
+        );
+        plan.save(&folder, shard)?;
         let games = Games::read(&folder)?;
         let live_pgn = if shard == Shard::WHOLE {
             games.write_pgn(&folder)?;
@@ -123,16 +131,23 @@ impl Session {
     /// Plays one game between `players`, who are indexed by seat, and stores it.
     pub fn play(&self, stable: &mut Stable, index: u64, players: &[Player]) -> Result<()> {
         let fixture = self.experiment.fixture(index);
-        let sides = fixture
-            .seats
-            .map(|seat| Side::new(seat, &players[seat], self.experiment.limit));
-        let mut table = Table::new(
-            sides,
-            self.openings.of_round(fixture.round)?,
-            self.experiment.rules,
-        );
-        let conclusion = table.play(stable)?;
-        let record = Record::new(fixture, table, conclusion, &self.cpu)?;
+        let opening = self.openings.of_round(fixture.round)?;
+        let mut is_repeat = false;
+        let record = stable.awake(|stable| {
+            if std::mem::replace(&mut is_repeat, true) {
+                let note = format!(
+                    "The lab was suspended, so game {} is played again",
+                    index + 1
+                );
+                self.ledger.lock().progress.note(&note);
+            }
+            let sides = fixture
+                .seats
+                .map(|seat| Side::new(seat, &players[seat], self.experiment.limit));
+            let mut table = Table::new(sides, opening.clone(), self.experiment.rules);
+            let conclusion = table.play(stable)?;
+            Record::new(fixture, table, conclusion, &self.cpu)
+        })?;
 
         let mut ledger = self.ledger.lock();
         ledger.journal.append(&record)?;

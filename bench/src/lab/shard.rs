@@ -1,13 +1,15 @@
 //! A share of an experiment's games.
 
+use std::fmt;
+
 use anyhow::{Context, Result, ensure};
 
 /// Every `count`th pair of games, so that both colours of an opening meet on one machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Shard {
     /// From 1.
     number: u64,
-    count: u64,
+    pub count: u64,
 }
 
 impl Shard {
@@ -29,8 +31,16 @@ impl Shard {
         Ok(shard)
     }
 
+    /// The one of `count` shards that holds a game.
+    pub fn of(game: u64, count: u64) -> Self {
+        Self {
+            number: game / 2 % count + 1,
+            count,
+        }
+    }
+
     pub fn holds(self, game: u64) -> bool {
-        game / 2 % self.count == self.number - 1
+        Self::of(game, self.count) == self
     }
 
     /// How many of the first `games` games it holds.
@@ -47,9 +57,20 @@ impl Shard {
     }
 
     pub fn journal_name(self) -> String {
+        format!("games{}.jsonl", self.suffix())
+    }
+
+    /// What sets the names of its files apart.
+    pub fn suffix(self) -> String {
         match self {
-            Self::WHOLE => "games.jsonl".to_owned(),
-            Self { number, count } => format!("games-{number}-of-{count}.jsonl"),
+            Self::WHOLE => String::new(),
+            Self { number, count } => format!("-{number}-of-{count}"),
         }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.count)
     }
 }

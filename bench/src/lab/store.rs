@@ -1,7 +1,7 @@
 //! An experiment's folder.
 //!
 //! `experiment.json` is written once. Each run or shard appends its games to a journal of its
-//! own, `games*.jsonl`, and every other file is derived from these.
+//! own, `games*.jsonl`, and keeps a `plan*.json`. Every other file is derived from these.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -58,6 +58,10 @@ pub fn claim(folder: &Path, experiment: &Experiment) -> Result<Experiment> {
 }
 
 fn journals(folder: &Path) -> Result<Vec<PathBuf>> {
+    files_named(folder, "games", ".jsonl")
+}
+
+pub fn files_named(folder: &Path, start: &str, end: &str) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in
         std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?
@@ -65,7 +69,7 @@ fn journals(folder: &Path) -> Result<Vec<PathBuf>> {
         let name = entry?.file_name();
         if name
             .to_str()
-            .is_some_and(|name| name.starts_with("games") && name.ends_with(".jsonl"))
+            .is_some_and(|name| name.starts_with(start) && name.ends_with(end))
         {
             paths.push(folder.join(name));
         }

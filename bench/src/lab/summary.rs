@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::experiment::{Design, Experiment};
+use super::plan::{Completion, Plan};
 use super::{Games, Usage, warnings};
 use crate::report::{self, Block, Document, OutputArgs};
 use crate::stats::Standings;
@@ -18,6 +19,8 @@ const PAGE_FILE: &str = "report.html";
 struct Summary<'a> {
     #[serde(flatten)]
     standings: Standings,
+    #[serde(flatten)]
+    completion: Completion,
     tuned: Option<Tuned>,
     /// In the order of the experiment's players.
     usage: Vec<Usage>,
@@ -29,7 +32,7 @@ struct Summary<'a> {
 /// Brings the folder's PGN and page up to date, and prints the report.
 pub fn publish(folder: &Path, experiment: &Experiment, output: &OutputArgs) -> Result<()> {
     let games = Games::read(folder)?;
-    let summary = Summary::new(experiment, &games);
+    let summary = Summary::new(experiment, &games, &Plan::read(folder)?);
     let document = summary.document(games.iter().len());
     // Neither failure may cost the other output.
     let saved = games
@@ -39,7 +42,7 @@ pub fn publish(folder: &Path, experiment: &Experiment, output: &OutputArgs) -> R
 }
 
 impl<'a> Summary<'a> {
-    fn new(experiment: &'a Experiment, games: &'a Games) -> Self {
+    fn new(experiment: &'a Experiment, games: &'a Games, plan: &Plan) -> Self {
         let encounters = games.encounters(experiment);
         let mut standings = Standings::new(&experiment.names(), &encounters);
         let mut tuned = None;
@@ -67,17 +70,24 @@ impl<'a> Summary<'a> {
                 usage[seat] += spent;
             }
         }
+        let has_verdict = standings
+            .sprt
+            .as_ref()
+            .is_some_and(|test| test.verdict.is_some());
+        let completion = plan.completion(experiment, games, has_verdict);
         Self {
             standings,
             tuned,
             usage,
             cpus: games.iter().map(|record| record.cpu.as_str()).collect(),
             warnings: [
+                completion.warnings.clone(),
                 warnings::of_setup(experiment),
                 warnings::of_games(experiment, games),
                 warnings::of_journals(games),
             ]
             .concat(),
+            completion,
             experiment,
         }
     }
@@ -125,7 +135,10 @@ impl<'a> Summary<'a> {
             ..
         } = self.experiment;
         let parts = [
-            Some(format!("{games} games")),
+            Some(match self.completion.planned_games {
+                Some(planned) if planned > games as u64 => format!("{games} of {planned} games"),
+                _ => format!("{games} games"),
+            }),
             Some(report::usage::conditions(players, *limit)),
             openings.chess960.then(|| "Chess960".to_owned()),
             Some(

@@ -95,15 +95,6 @@ pub fn of_games(experiment: &Experiment, games: &Games) -> Vec<String> {
             "duplicate games, which make the intervals too narrow: {duplicates}"
         ));
     }
-    let missing = games
-        .iter()
-        .next_back()
-        .map_or(0, |last| (last.index | 1) - (games.iter().len() as u64 - 1));
-    if missing > 0 {
-        warnings.push(format!(
-            "games still missing from the schedule so far: {missing}"
-        ));
-    }
     warnings
 }
 

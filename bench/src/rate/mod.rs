@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::input::InputArgs;
 use crate::report::{self, Document, OutputArgs};
-use crate::stats::{RatingList, SprtArgs, Standings};
+use crate::stats::{SprtArgs, Standings};
 use pairing::Scored;
 
 const DEFAULT_BOUNDS: (f64, f64) = (0.0, 5.0);
@@ -128,7 +128,7 @@ pub fn run(args: Args) -> Result<()> {
     let encounters = pairing::encounters(&collection.games);
     let mut standings = Standings::new(&collection.names, &encounters);
     standings.test(
-        args.sprt.test(args.sprt.sprt.unwrap_or(DEFAULT_BOUNDS)),
+        args.sprt.test(args.sprt.sprt.unwrap_or(DEFAULT_BOUNDS))?,
         &encounters,
     );
     let warnings = collection.warnings(&standings);
@@ -269,12 +269,7 @@ impl Collection {
         let mut warnings: Vec<String> = present
             .map(|(count, what)| format!("{what}: {count}"))
             .collect();
-        if self.names.len() > RatingList::MAX_PLAYERS {
-            warnings.push(format!(
-                "a rating list holds at most {} players",
-                RatingList::MAX_PLAYERS
-            ));
-        } else if !pairing::all_connected(self.names.len(), &self.games) {
+        if !pairing::all_connected(self.names.len(), &self.games) {
             warnings.push(
                 "no games link some groups of players, so their ratings cannot be compared"
                     .to_owned(),

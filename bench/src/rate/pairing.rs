@@ -76,17 +76,18 @@ fn pair_by<'a, K: Copy + Hash + Eq>(
 
 /// Whether a chain of games leads from every player to every other.
 pub fn all_connected(players: usize, games: &[Scored]) -> bool {
-    let mut groups: Vec<usize> = (0..players).collect();
-    for game in games {
-        let [kept, merged] = game.players.map(|player| groups[player]);
-        if kept != merged {
-            groups
-                .iter_mut()
-                .filter(|group| **group == merged)
-                .for_each(|group| *group = kept);
-        }
+    let mut opponents = vec![Vec::new(); players];
+    for [white, black] in games.iter().map(|game| game.players) {
+        opponents[white].push(black);
+        opponents[black].push(white);
     }
-    groups.iter().all(|&group| group == groups[0])
+    let mut is_reached = vec![false; players];
+    let mut frontier = vec![0];
+    while let Some(player) = frontier.pop() {
+        is_reached[player] = true;
+        frontier.append(&mut opponents[player]);
+    }
+    !is_reached.contains(&false)
 }
 
 #[cfg(test)]

@@ -82,8 +82,7 @@ impl Standings {
             .iter()
             .map(|(&seats, results)| Pairing::new(names, seats, results))
             .collect();
-        let is_list =
-            (3..=RatingList::MAX_PLAYERS).contains(&names.len()) && !encounters.is_empty();
+        let is_list = names.len() >= 3 && !encounters.is_empty();
         Self {
             duel: pairings.first().filter(|_| names.len() == 2).cloned(),
             pairings,

@@ -57,7 +57,7 @@ pub struct Args {
         requires = "loss"
     )]
     reference: String,
-    /// Its depth
+    /// Its depth, at most 200
     #[arg(long, value_name = "N", default_value_t = 14, requires = "loss", value_parser = clap::value_parser!(u32).range(1..=200))]
     reference_depth: u32,
     /// Where its results are kept
@@ -286,17 +286,20 @@ impl Examiner {
             } else {
                 Duration::ZERO
             };
-        let engine = stable.ready(seat, player, case.game.variant())?;
-        let (mut usage, before) = (Usage::default(), engine.cpu_seconds());
-        let attempt = case.attempt(|game| {
-            engine
-                .search(game, &player.go(limit), allowed)
-                .inspect(|answer| usage.add_search(answer))
+        let (attempt, usage) = stable.awake(|stable| {
+            let engine = stable.ready(seat, player, case.game.variant())?;
+            let (mut usage, before) = (Usage::default(), engine.cpu_seconds());
+            let attempt = case.attempt(|game| {
+                engine
+                    .search(game, &player.go(limit), allowed)
+                    .inspect(|answer| usage.add_search(answer))
+            })?;
+            usage.cpu_seconds = engine
+                .cpu_seconds()
+                .zip(before)
+                .map_or(0.0, |(after, before)| after - before);
+            Ok((attempt, usage))
         })?;
-        usage.cpu_seconds = engine
-            .cpu_seconds()
-            .zip(before)
-            .map_or(0.0, |(after, before)| after - before);
         self.usage.lock()[seat] += &usage;
 
         let played = attempt.first.played;

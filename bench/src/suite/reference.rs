@@ -93,12 +93,11 @@ impl Reference {
             .1
             .as_ref()
             .map_or(String::new(), |only| format!(" searchmoves {only}"));
-        let engine = stable.ready(seat, &self.player, game.variant())?;
-        let answer = engine.search(
-            game,
-            &format!("depth {}{restriction}", self.depth),
-            self.timeout,
-        )?;
+        let go = format!("depth {}{restriction}", self.depth);
+        let answer = stable.awake(|stable| {
+            let engine = stable.ready(seat, &self.player, game.variant())?;
+            engine.search(game, &go, self.timeout)
+        })?;
         let best = answer.played.to_uci(game.variant());
         ensure!(
             key.1.as_ref().is_none_or(|only| *only == best),

@@ -59,23 +59,23 @@ pub struct Args {
     /// A ResNet's blocks [default: 6]
     #[arg(long, value_name = "N")]
     blocks: Option<usize>,
-    /// About how many times to go through the data
+    /// About how many times to go through the data, at most a million
     #[arg(long, value_name = "N", default_value_t = 4.0)]
     epochs: f64,
     /// Batches to learn from, in place of --epochs; 0 gives a random net and needs no data
     #[arg(long, value_name = "N", conflicts_with = "epochs")]
     steps: Option<u64>,
-    /// Examples in a batch; the NNUE's are runs of 12 positions
+    /// Examples in a batch, at most 1048576; the NNUE's are runs of 12 positions
     /// [default: 2048 for nnue, 4096 for policy, 256 for resnet]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1 << 20))]
     batch: Option<u32>,
-    /// At its peak [default: 0.001 for nnue and resnet, 0.003 for policy]
+    /// At its peak, at most 1 [default: 0.001 for nnue and resnet, 0.003 for policy]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
     /// The game result's share of a value target, where there is a search value too
     #[arg(long, value_name = "SHARE", default_value_t = 0.15)]
     result_weight: f32,
-    /// The percentage of games that only measure the loss
+    /// The percentage of games that only measure the loss, at most 50
     #[arg(long, value_name = "PERCENT", default_value_t = 1.0)]
     held_out: f64,
     /// Examples to shuffle at a time, of about 300 bytes each
@@ -86,7 +86,7 @@ pub struct Args {
     /// auto, cpu, cuda or cuda:N; the NNUE trains on the CPU
     #[arg(long, default_value_t = Device::Auto)]
     device: Device,
-    /// The result does not depend on them [default: every core]
+    /// At most 1024; the result does not depend on them [default: every core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// The time between checkpoints

@@ -135,6 +135,7 @@ fn run_spsa(args: &Args, player: &Spec, limit: Limit) -> Result<()> {
         players,
         limit,
         Shard::WHOLE,
+        spsa.games(),
     )?;
     let seed = session.experiment.openings.seed;
     let mut values = spsa.start();
@@ -152,7 +153,7 @@ fn run_spsa(args: &Args, player: &Spec, limit: Limit) -> Result<()> {
             .filter(|&index| session.ledger.lock().games.get(index).is_none());
         pool::run(&mut stables, missing, |stable, index| {
             session.play(stable, index, &players)?;
-            let status = || (Some(spsa.iterations * 2 * pairs), spsa.describe(&values));
+            let status = || (Some(spsa.games()), spsa.describe(&values));
             session.ledger.lock().progress.advance(status);
             Ok(())
         })?;

@@ -60,6 +60,10 @@ impl Spsa {
             .collect()
     }
 
+    pub fn games(&self) -> u64 {
+        self.iterations.saturating_mul(self.pairs).saturating_mul(2)
+    }
+
     pub fn games_of(&self, iteration: u64) -> Range<u64> {
         2 * self.pairs * iteration..2 * self.pairs * (iteration + 1)
     }

@@ -4,12 +4,17 @@ mod commands;
 #[cfg(unix)]
 mod durability;
 mod fuzz;
+mod large_runs;
 #[cfg(unix)]
 mod mocks;
 mod outputs;
+mod plans;
 mod rate;
 mod reading;
+mod settings;
 mod stored_training;
+#[cfg(unix)]
+mod suspension;
 mod training;
 
 use std::path::{Path, PathBuf};

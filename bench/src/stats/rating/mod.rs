@@ -4,18 +4,22 @@
 //! and Black with that of `-lead - draw`. The log-likelihood is concave, so Newton's method finds
 //! its peak, and its curvature there gives the intervals.
 
+mod curvature;
+mod elimination;
+mod variance;
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::Z_95;
+use curvature::{Curvature, Link, PRIOR_PRECISION};
 
 /// Virtual draws for each player, spread over its opponents, which keep perfect scores finite.
 const PRIOR_DRAWS: f64 = 2.0;
-/// A faint pull towards zero, which settles what the games leave open.
-const PRIOR_PRECISION: f64 = 1e-4;
 const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 const MAX_ITERATIONS: usize = 100;
+const STEP_TOLERANCE: f64 = 1e-3;
 
 /// For each White and Black: White's losses, draws and wins.
 pub type Crosstable = BTreeMap<(usize, usize), [f64; 3]>;
@@ -42,9 +46,6 @@ pub struct RatingList {
 }
 
 impl RatingList {
-    /// The fit's time grows with the cube of the number of players.
-    pub const MAX_PLAYERS: usize = 2000;
-
     pub fn fit(names: &[String], results: &Crosstable) -> Self {
         let players = names.len();
         let (mut games, mut points) = (vec![0.0; players], vec![0.0; players]);
@@ -59,22 +60,13 @@ impl RatingList {
         let [advantage, draw] = [parameters[players], parameters[players + 1]];
         let scale = 4.0 * logistic(draw) * logistic(-draw);
         let average = parameters[..players].iter().sum::<f64>() / players as f64;
-        let rate = |player: usize| {
-            let mut contrast = vec![-1.0 / players as f64; players];
-            contrast[player] += 1.0;
-            contrast.extend([0.0, 0.0]);
-            let variance: f64 = curvature
-                .forward(contrast)
-                .iter()
-                .map(|part| part * part)
-                .sum();
-            Rating {
-                name: names[player].clone(),
-                elo: (parameters[player] - average) * ELO_PER_LOGIT * scale,
-                elo_error: Z_95 * variance.sqrt() * ELO_PER_LOGIT * scale,
-                games: games[player] as u64,
-                score: points[player] / games[player],
-            }
+        let variances = variance::of_ratings(&curvature);
+        let rate = |player: usize| Rating {
+            name: names[player].clone(),
+            elo: (parameters[player] - average) * ELO_PER_LOGIT * scale,
+            elo_error: Z_95 * variances[player].sqrt() * ELO_PER_LOGIT * scale,
+            games: games[player] as u64,
+            score: points[player] / games[player],
         };
         let mut ratings: Vec<Rating> = (0..players)
             .filter(|&player| games[player] > 0.0)
@@ -106,8 +98,9 @@ fn with_prior(results: &Crosstable, games: &[f64]) -> Crosstable {
 }
 
 /// Returns the ratings, the advantage and the draw parameter, in logits, and the curvature.
-fn maximise(players: usize, results: &Crosstable) -> (Vec<f64>, Cholesky) {
-    let (advantage, draw) = (players, players + 1);
+fn maximise(players: usize, results: &Crosstable) -> (Vec<f64>, Curvature) {
+    let draw = players + 1;
+    let all_draws: f64 = results.values().map(|counts| counts[1]).sum();
     let mut parameters = vec![0.0; players + 2];
     parameters[draw] = 0.5;
     let mut iterations = 0;
@@ -116,86 +109,37 @@ fn maximise(players: usize, results: &Crosstable) -> (Vec<f64>, Cholesky) {
             .iter()
             .map(|value| -PRIOR_PRECISION * value)
             .collect();
-        let mut curvature = vec![vec![0.0; players + 2]; players + 2];
-        (0..players + 2).for_each(|index| curvature[index][index] = PRIOR_PRECISION);
+        let mut links = Vec::new();
         for (&(white, black), &[losses, draws, wins]) in results {
+            let mut link = Link {
+                white,
+                black,
+                weights: [0.0; 2],
+            };
             // A draw's chance is the product of both wins' chances and `exp(2 draw) - 1`.
-            for (side, count) in [(1.0, wins + draws), (-1.0, losses + draws)] {
-                let terms = [
-                    (white, side),
-                    (black, -side),
-                    (advantage, side),
-                    (draw, -1.0),
-                ];
-                let chance = logistic(
-                    terms
-                        .iter()
-                        .map(|&(index, sign)| sign * parameters[index])
-                        .sum(),
-                );
-                for (row, sign) in terms {
-                    slope[row] += sign * count * (1.0 - chance);
-                    for (column, other_sign) in terms {
-                        curvature[row][column] +=
-                            sign * other_sign * count * chance * (1.0 - chance);
-                    }
-                }
-            }
-            slope[draw] += 2.0 * draws / (1.0 - (-2.0 * parameters[draw]).exp());
-            curvature[draw][draw] += draws / parameters[draw].sinh().powi(2);
+            let counts = [wins + draws, losses + draws];
+            let chances = link.logits(&parameters).map(logistic);
+            let slopes = [0, 1].map(|side| counts[side] * (1.0 - chances[side]));
+            link.spread(slopes, &mut slope);
+            link.weights = [0, 1].map(|side| slopes[side] * chances[side]);
+            links.push(link);
         }
-        let curvature = Cholesky::new(curvature);
-        let step = curvature.solve(slope);
-        let longest = step
-            .iter()
-            .fold(0.0, |longest, part| part.abs().max(longest));
+        slope[draw] += 2.0 * all_draws / (1.0 - (-2.0 * parameters[draw]).exp());
+        let curvature = Curvature::new(players, links, all_draws / parameters[draw].sinh().powi(2));
+        let step = curvature.solve(slope, STEP_TOLERANCE);
         iterations += 1;
-        if longest < 1e-6 || iterations == MAX_ITERATIONS {
+        if step.iter().all(|part| part.abs() < 1e-6) || iterations == MAX_ITERATIONS {
             return (parameters, curvature);
         }
         // Short steps cannot overshoot far, and the draw parameter must stay positive.
-        let damping = 1.0 / longest.max(1.0).max(-2.0 * step[draw] / parameters[draw]);
-        parameters
-            .iter_mut()
-            .zip(step)
-            .for_each(|(value, part)| *value += damping * part);
-    }
-}
-
-/// The lower triangle L of a positive definite matrix L Lᵀ.
-struct Cholesky(Vec<Vec<f64>>);
-
-impl Cholesky {
-    fn new(matrix: Vec<Vec<f64>>) -> Self {
-        let mut factor = Self(Vec::new());
-        for (index, source) in matrix.into_iter().enumerate() {
-            let mut row = factor.forward(source[..index].to_vec());
-            row.push((source[index] - row.iter().map(|part| part * part).sum::<f64>()).sqrt());
-            factor.0.push(row);
-        }
-        factor
-    }
-
-    /// Solves L x = `values`.
-    fn forward(&self, mut values: Vec<f64>) -> Vec<f64> {
-        for (index, row) in self.0.iter().enumerate() {
-            let known: f64 = row.iter().zip(&values[..index]).map(|(a, b)| a * b).sum();
-            values[index] = (values[index] - known) / row[index];
-        }
-        values
-    }
-
-    fn solve(&self, values: Vec<f64>) -> Vec<f64> {
-        let mut values = self.forward(values);
-        for (index, row) in self.0.iter().enumerate().rev() {
-            let solved = values[index] / row[index];
-            values[index] = solved;
-            values[..index]
-                .iter_mut()
-                .zip(row)
-                .for_each(|(value, part)| *value -= part * solved);
-        }
-        values
+        let changes = results
+            .keys()
+            .map(|&(white, black)| (step[white] - step[black]).abs() / 2.0);
+        let longest = changes
+            .chain([step[players].abs(), step[draw].abs()])
+            .fold(1.0, f64::max);
+        let damping = 1.0 / longest.max(-2.0 * step[draw] / parameters[draw]);
+        curvature::add(&mut parameters, damping, &step);
     }
 }
 
@@ -257,6 +201,43 @@ mod tests {
             }
         }
         assert!((925..=975).contains(&covered), "{covered} of 1000");
+    }
+
+    #[test]
+    fn sampled_intervals_are_near_the_exact_ones() {
+        const PLAYERS: usize = 400;
+        type Opponent = fn(usize, usize) -> usize;
+        let shapes: [(&str, Opponent); 5] = [
+            ("open", |_, luck| luck % PLAYERS),
+            ("ladder", |white, luck| (white + luck % 6).min(PLAYERS - 1)),
+            ("chain", |white, _| (white + 1).min(PLAYERS - 1)),
+            ("gauntlet", |_, luck| luck % 3),
+            ("clubs", |white, luck| match luck % 50 {
+                0 => luck / 50 % PLAYERS,
+                _ => white / 10 * 10 + luck / 50 % 10,
+            }),
+        ];
+        for (shape, opponent) in shapes {
+            let mut rng = ChaCha8Rng::seed_from_u64(2);
+            let mut results = Crosstable::new();
+            for white in (0..PLAYERS).cycle().take(10 * PLAYERS) {
+                let black = opponent(white, rng.random_range(0..1 << 30));
+                if white != black {
+                    results.entry((white, black)).or_default()[rng.random_range(0..3)] += 1.0;
+                }
+            }
+            let (_, curvature) = maximise(PLAYERS, &with_prior(&results, &[20.0; PLAYERS]));
+            let both = variance::of_ratings(&curvature)
+                .into_iter()
+                .zip(variance::exact(&curvature));
+            let errors: Vec<f64> = both
+                .map(|(sampled, exact)| ((sampled / exact).sqrt() - 1.0).abs())
+                .collect();
+            let mean = errors.iter().sum::<f64>() / PLAYERS as f64;
+            let worst = errors.into_iter().fold(0.0, f64::max);
+            println!("{shape}: {mean:.4} on average, {worst:.4} at worst");
+            assert!(mean < 0.02 && worst < 0.1, "{shape}");
+        }
     }
 
     #[test]
