@@ -98,9 +98,14 @@ fn a_stopped_review_holds_only_finished_moves() {
 }
 
 #[test]
-fn playing_options_are_set_aside_for_a_review() {
+fn playing_options_are_set_aside() {
     let (start, played) = (game(BOARD, ""), game(BOARD, GRAB));
-    let review = |searcher: &mut Searcher| searcher.review(&played, Limits::nodes(20)).unwrap();
+    let review = |searcher: &mut Searcher| {
+        let analysis = searcher.analyse(&start, &Request::new(Limits::nodes(20)));
+        searcher.new_game();
+        let review = searcher.review(&played, Limits::nodes(20));
+        (analysis.unwrap().candidates, review.unwrap())
+    };
     let plain = review(&mut tempted(&start, GRAB));
     for (name, value) in [
         ("VetoShadow", "true"),

@@ -10,6 +10,7 @@ mod manual;
 mod openbench;
 mod output;
 mod pictures;
+mod rows;
 mod uci;
 mod wording;
 

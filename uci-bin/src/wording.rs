@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
-use hybrid::Wdl;
-use hybrid::analysis::{Analysis, Candidate, Check, Standing, in_pawns};
+use hybrid::analysis::{
+    Analysis, Candidate, Check, MoveReview, Standing, TablebaseEntry, TablebaseResult, in_words,
+};
+use hybrid::{Color, Score, Wdl};
 
 /// `12345` as `12,345`.
 pub fn grouped(number: u64) -> String {
@@ -28,15 +30,16 @@ pub fn percent(part: f32) -> String {
 
 /// Win, draw and loss in percent.
 pub fn chances(wdl: Wdl) -> String {
-    let parts = [wdl.win, wdl.draw, wdl.loss].map(|part| format!("{:.0}", part.abs() * 100.0));
-    parts.join("/")
+    let [win, loss] = [wdl.win, wdl.loss].map(|part| (part * 100.0).round() as i32);
+    let loss = loss.min(100 - win);
+    format!("{win}/{}/{loss}", 100 - win - loss)
 }
 
 /// What a check has shown: `≤ -0.85`.
 pub fn bound(check: &Check) -> String {
     match (check.at_most, check.at_least) {
-        (Some(most), _) => format!("≤ {}", in_pawns(most)),
-        (None, Some(least)) => format!("≥ {}", in_pawns(least)),
+        (Some(most), _) => format!("≤ {}", in_words(most)),
+        (None, Some(least)) => format!("≥ {}", in_words(least)),
         (None, None) => String::new(),
     }
 }
@@ -56,64 +59,64 @@ pub fn side_to_move(analysis: &Analysis) -> &'static str {
     }
 }
 
-pub const COLUMNS: [&str; 7] = [
-    "Move",
-    "Prior",
-    "Visits",
-    "W/D/L",
-    "Alpha-beta",
-    "Depth",
-    "Verdict",
-];
-
-/// A candidate's cell in each of the [`COLUMNS`].
-pub fn cells(candidate: &Candidate) -> [String; 7] {
-    let (score, depth) = match (&candidate.examination, &candidate.check) {
-        (Some(found), _) => (in_pawns(found.score), found.depth.to_string()),
-        (None, Some(check)) => (bound(check), check.depth.to_string()),
-        (None, None) => Default::default(),
-    };
-    let mut verdict = match (candidate.standing, candidate.check) {
-        (Standing::Chosen, _) => "chosen".to_owned(),
-        (Standing::Vetoed, Some(check)) => format!("vetoed at depth {}", check.depth),
-        (Standing::Refuted, _) => "refuted".to_owned(),
-        (Standing::Unchecked, _) => "unchecked".to_owned(),
-        _ => "open".to_owned(),
-    };
-    if let Some(found) = candidate
-        .examination
-        .as_ref()
-        .filter(|found| found.loss_cp != Some(0))
-    {
-        verdict += &format!(", {}", found.cost());
+/// A score from White's view: `+0.25`, `#-3`, or by the tablebases `Black wins`.
+pub fn standing_of_white(score: Score) -> String {
+    match in_words(score).as_str() {
+        "win" => "White wins".to_owned(),
+        "loss" => "Black wins".to_owned(),
+        number => number.to_owned(),
     }
-    [
-        candidate.san.clone(),
-        candidate.prior.map(percent).unwrap_or_default(),
-        candidate
-            .prior
-            .map(|_| grouped(candidate.visits))
-            .unwrap_or_default(),
-        candidate.wdl.map(chances).unwrap_or_default(),
-        score,
-        depth,
-        verdict,
-    ]
 }
 
-/// The candidates that get a row: those examined, or while there are none the `count` most visited.
-pub fn listed(analysis: &Analysis, count: usize) -> Vec<&Candidate> {
-    let mut rows: Vec<&Candidate> = analysis.candidates.iter().collect();
-    rows.sort_by_key(|row| {
-        (
-            row.standing != Standing::Chosen,
-            std::cmp::Reverse(row.visits),
-        )
-    });
-    if rows.iter().any(|row| row.examination.is_some()) {
-        rows.retain(|row| row.examination.is_some() || row.standing == Standing::Chosen);
-    } else {
-        rows.truncate(count);
+/// What the tablebases say of a move of `mover`'s: `White wins, DTZ 5` or `a draw`.
+pub fn tablebase_result(entry: TablebaseEntry, mover: Color) -> String {
+    let winner = match entry.result {
+        TablebaseResult::Win => mover,
+        TablebaseResult::Loss => !mover,
+        TablebaseResult::Draw => return "a draw".to_owned(),
+    };
+    let dtz = entry.dtz.map(|dtz| format!(", DTZ {dtz}"));
+    let winner = winner.fold_wb("White", "Black");
+    format!("{winner} wins{}", dtz.unwrap_or_default())
+}
+
+/// What the position was worth before a reviewed move, and after it.
+pub fn before_and_after(review: &MoveReview) -> [String; 2] {
+    let scores = [
+        (review.score_before, review.best_tablebase),
+        (review.score_after, review.tablebase),
+    ];
+    scores.map(|(score, entry)| match (score, entry) {
+        (Score::Centipawns(lead), Some(entry)) if lead != 0 => {
+            tablebase_result(entry, review.mover())
+        }
+        _ => standing_of_white(score),
+    })
+}
+
+/// What became of a move, and what it costs: `open, loses 12 cp`.
+pub fn verdict(candidate: &Candidate) -> String {
+    let standing = match candidate.standing {
+        Standing::Chosen => "chosen",
+        Standing::Vetoed => "vetoed",
+        Standing::Refuted => "refuted",
+        Standing::Unchecked => "unchecked",
+        _ => "open",
+    };
+    match &candidate.examination {
+        Some(found) if found.loss_cp != Some(0) || found.tablebase.is_some() => {
+            format!("{standing}, {}", found.cost())
+        }
+        _ => standing.to_owned(),
     }
-    rows
+}
+
+/// A move's score and the depth behind it, or else the bound from its check. Either may be empty.
+pub fn score_and_depth(candidate: &Candidate) -> [String; 2] {
+    match (&candidate.examination, &candidate.check) {
+        (Some(found), _) if found.depth == 0 => [in_words(found.score), String::new()],
+        (Some(found), _) => [in_words(found.score), found.depth.to_string()],
+        (None, Some(check)) => [bound(check), check.depth.to_string()],
+        (None, None) => Default::default(),
+    }
 }

@@ -1,119 +1,179 @@
 //! Analysing a position: a search, then a closer look at the moves that matter.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use engine_core::{Game, Move};
 
+use super::bar::Bar;
 use super::examiner::{Budget, Examiner, Tools, search_limits};
+use super::finding::Subject;
+use super::ledger::Ledger;
 use super::trends::Recorder;
-use super::{Analysis, Examination, Request, SearchTree, Variation, explain};
-use crate::{Error, Outcome, RootMove, SearchMode, Searcher, StopHandle};
+use super::{Analysis, Check, Request, SearchTree, Standing, Variation, explain, question};
+use crate::{Error, Outcome, RootMove, Searcher, StopHandle};
 
 /// Enough to find again what a check has seen.
 const NODES_PER_VETO: u64 = 20_000;
 /// With no limit of time, an examination gets as many nodes as the search had, and at least these.
 const LEAST_NODES: u64 = 500_000;
+/// What examinations still get when the search has been stopped.
+const TIME_AFTER_STOP: Duration = Duration::from_millis(200);
 
 impl Searcher {
     /// Searches the game's current position, and explains the result.
+    ///
+    /// `BookFile`, `VetoShadow`, `Temperature` and `UCI_LimitStrength` are set aside while it runs.
     pub fn analyse(&mut self, game: &Game, request: &Request) -> Result<Analysis, Error> {
         self.analyse_with(game, request, &StopHandle::new(), |_| {})
     }
 
     /// Like [`Searcher::analyse`], but `stop` can end it, and `progress` is shown its state as in
-    /// [`Searcher::search_with`]. Until the end, and after a stop, there are no examinations.
+    /// [`Searcher::search_with`]. A stopped search is followed by 0.2 s of examination at most.
     pub fn analyse_with(
+        &mut self,
+        game: &Game,
+        request: &Request,
+        stop: &StopHandle,
+        progress: impl FnMut(&Analysis),
+    ) -> Result<Analysis, Error> {
+        let start = Instant::now();
+        let mut analysis = self.without_playing_options(|searcher| match game.ending() {
+            Some(ending) => Ok(Analysis::ended(game, searcher.settings.mode(), ending)),
+            None => searcher.search_and_examine(game, request, stop, progress),
+        })?;
+        analysis.summary = explain::summary(game, &analysis);
+        analysis.seconds = start.elapsed().as_secs_f64();
+        Ok(analysis)
+    }
+
+    fn search_and_examine(
         &mut self,
         game: &Game,
         request: &Request,
         stop: &StopHandle,
         mut progress: impl FnMut(&Analysis),
     ) -> Result<Analysis, Error> {
-        let start = Instant::now();
-        let mode = self.settings.mode();
-        let why = request.why.filter(|&asked| game.position().is_legal(asked));
-        let (limits, time_kept) = search_limits(game, &request.limits, why.map_or(4, |_| 2));
-        let wants_tree = request.tree_nodes > 0 && mode != SearchMode::AlphaBeta;
-        let recorder = wants_tree.then(Arc::<Recorder>::default);
+        let (config, tables) = (self.settings.config().clone(), self.tablebases.clone());
+        let asked = request.questions(game);
+        let parts = if asked.is_empty() { 4 } else { 2 };
+        let (limits, time_kept) = search_limits(game, &request.limits, parts);
+        let allowed = limits.search_moves.clone();
+        let tables = tables.as_ref();
+        let mut ledger = Ledger::new(Subject { game, tables }, &allowed, &config);
+
+        let recorder =
+            (request.tree_nodes > 0 && config.uses_tree()).then(Arc::<Recorder>::default);
         self.observer = recorder.clone().map(Recorder::observer);
         let outcome = self.search_with(game, limits, stop, |state| {
-            let mut analysis = Analysis::new(game, mode, state);
+            let mut analysis = ledger.clone().analysis(&config, state);
             analysis.summary = explain::summary(game, &analysis);
             progress(&analysis);
         });
         self.observer = None;
         let outcome = outcome?;
 
-        let mut analysis = Analysis::new(game, mode, &outcome);
         let nodes = match time_kept {
             Some(_) => u64::MAX,
             None => outcome.statistics.alphabeta_nodes.max(LEAST_NODES),
         };
-        let budget = Budget::new(nodes, time_kept, stop);
+        let unstopped = StopHandle::new();
+        let budget = match stop.is_stopped() {
+            true => Budget::new(nodes, Some(TIME_AFTER_STOP), &unstopped),
+            false => Budget::new(nodes, time_kept, stop),
+        };
         let mut examiner = Examiner {
             searcher: self,
             tools: &mut Tools::default(),
         };
-        if let Some(asked) = why {
-            let refutations = examiner.question(game, &outcome, asked, budget, &mut analysis)?;
-            let candidate = analysis.entry(game, asked).clone();
-            analysis.why = Some(explain::why(game, &analysis, &candidate, refutations));
-        } else if mode != SearchMode::Mcts && outcome.best_move.is_some() {
-            let (moves, count) = shortlist(game, &outcome, request);
-            if let Some(found) = examiner.best_lines(game, &moves, count, outcome.depth, budget)? {
-                let margin = self.settings.config().veto_margin;
-                for line in &found.lines {
-                    let examined = Examination::new(game, line, found.depth, found.lines[0].value);
-                    analysis
-                        .entry(game, line.moves[0])
-                        .record(game, examined, &line.moves, margin);
-                }
-            }
+        // The rest of the time goes to the lines of vetoed moves.
+        let main_budget = budget.all_but(8);
+        let replies = examiner.question(&mut ledger, &outcome, &asked, main_budget)?;
+        if asked.is_empty() && config.uses_alphabeta() && !ledger.is_complete() {
+            let (moves, count) = shortlist(&allowed, &outcome, request.candidates);
+            ledger.enter(examiner.best_lines(game, &moves, count, outcome.depth, main_budget)?);
         }
-        if let Some(recorder) = recorder.filter(|_| outcome.best_move.is_some()) {
+
+        let mut analysis = ledger.analysis(&config, &outcome);
+        let mut answers = asked.iter().zip(&replies).map(|(&asked, replies)| {
+            let refutations = question::refutations(game, &analysis, asked, replies);
+            explain::why(game, &analysis, asked, refutations)
+        });
+        (analysis.why, analysis.also_why) = (answers.next(), answers.collect());
+
+        let budget = budget.with_nodes(NODES_PER_VETO);
+        examiner.refute_vetoed_moves(game, &mut analysis, budget)?;
+        if let Some(recorder) = recorder {
             let mut tree = SearchTree::new(&self.memory.tree.read(), game, &recorder, request);
-            examiner.refute_vetoed_nodes(
-                game,
-                &mut tree,
-                Budget::new(NODES_PER_VETO, None, stop),
-            )?;
+            tree.follow(&analysis.candidates);
+            examiner.refute_vetoed_nodes(game, &mut tree, &recorder, budget)?;
             analysis.tree = Some(tree);
         }
-        analysis.summary = explain::summary(game, &analysis);
-        analysis.seconds = start.elapsed().as_secs_f64();
         Ok(analysis)
     }
 }
 
 impl Examiner<'_> {
-    fn refute_vetoed_nodes(
+    /// A check leaves no line but what the hash table has kept, which may not refute the move.
+    fn refute_vetoed_moves(
         &mut self,
         game: &Game,
-        tree: &mut SearchTree,
+        analysis: &mut Analysis,
         budget: Budget<'_>,
     ) -> Result<(), Error> {
-        for node in tree.nodes.iter_mut().filter(|node| node.vetoed) {
-            let mut game = game.clone();
-            let reached = game.play_uci(&node.line.uci.join(" ")).ok();
-            if let Some((played, check)) = reached.and_then(|()| game.undo()).zip(node.check) {
-                let line = self.line(&game, played, check.depth, budget)?;
-                node.refutation = line.and_then(|line| Variation::reply(&game, &line.moves));
+        let bar = Bar(analysis.bar);
+        for candidate in &mut analysis.candidates {
+            if candidate.standing == Standing::Vetoed && candidate.examination.is_none() {
+                let line = std::slice::from_ref(&candidate.uci);
+                candidate.refutation = self.refute(game, line, candidate.check, |_| bar, budget)?;
             }
         }
         Ok(())
     }
+
+    /// Those below the root, whose own moves have their candidates' refutations.
+    fn refute_vetoed_nodes(
+        &mut self,
+        game: &Game,
+        tree: &mut SearchTree,
+        recorder: &Recorder,
+        budget: Budget<'_>,
+    ) -> Result<(), Error> {
+        let bars = recorder.bars();
+        let bar = |line: &[Move]| Bar::at(bars.as_ref().map(|bars| bars.after(line)));
+        let nodes = tree.nodes.iter_mut();
+        for node in nodes.filter(|node| node.vetoed && node.line.uci.len() > 1) {
+            node.refutation = self.refute(game, &node.line.uci, node.check, bar, budget)?;
+        }
+        Ok(())
+    }
+
+    /// The answer to the last move of `line` at the depth of its check, if that bears out the veto.
+    /// `bar` is given the moves before it.
+    fn refute(
+        &mut self,
+        game: &Game,
+        line: &[String],
+        check: Option<Check>,
+        bar: impl Fn(&[Move]) -> Bar,
+        budget: Budget<'_>,
+    ) -> Result<Option<Variation>, Error> {
+        let mut game = game.recent();
+        let past = game.moves().len();
+        let reached = game.play_uci(&line.join(" ")).ok();
+        let Some((played, check)) = reached.and_then(|()| game.undo()).zip(check) else {
+            return Ok(None);
+        };
+        let found = self.line(&game, played, check.depth, budget)?;
+        let found = found.filter(|found| bar(&game.moves()[past..]).stops(found.value));
+        Ok(found.and_then(|found| Variation::reply(&game, &found.moves)))
+    }
 }
 
 /// The moves to examine, and how many of them get a score.
-fn shortlist(game: &Game, outcome: &Outcome, request: &Request) -> (Vec<Move>, usize) {
+fn shortlist(allowed: &[Move], outcome: &Outcome, wanted: usize) -> (Vec<Move>, usize) {
     if outcome.root_moves.is_empty() {
-        let mut moves = game.position().move_list().to_vec();
-        let allowed = &request.limits.search_moves;
-        if moves.iter().any(|legal| allowed.contains(legal)) {
-            moves.retain(|legal| allowed.contains(legal));
-        }
-        return (moves, request.candidates);
+        return (allowed.to_vec(), wanted);
     }
 
     let mut moves = Vec::new();
@@ -133,8 +193,8 @@ fn shortlist(game: &Game, outcome: &Outcome, request: &Request) -> (Vec<Move>, u
     let mut by_visits = by_prior.clone();
     by_visits.sort_by_key(|root_move| std::cmp::Reverse(root_move.visits));
     for (visited, natural) in by_visits.into_iter().zip(by_prior) {
-        add(visited.played, request.candidates);
-        add(natural.played, request.candidates);
+        add(visited.played, wanted);
+        add(natural.played, wanted);
     }
     let count = moves.len();
     (moves, count)

@@ -1,11 +1,11 @@
 //! What both searches say of one move.
 
-use engine_core::value::{self, Value};
-use engine_core::{Game, Move, Score, Wdl};
+use engine_core::{Game, Move, Score, Wdl, value};
 use serde::{Deserialize, Serialize};
 
+use super::bar::Bar;
 use super::notation::{Variation, san};
-use super::wire;
+use super::{TablebaseEntry, wire};
 use crate::{RootMove, Verdict};
 
 /// A move from the analysed position. Scores and chances are for the side that plays it.
@@ -20,14 +20,18 @@ pub struct Candidate {
     pub prior: Option<f32>,
     /// Playouts through it.
     pub visits: u64,
-    /// The tree's mean outcome, once it has been visited.
+    /// The tree's own opinion: its mean outcome, once it has been visited. A veto leaves it as it
+    /// stood. `None` where the tablebases have the move.
+    #[serde(default, with = "wire")]
+    pub tree_wdl: Option<Wdl>,
+    /// The chances that go with the score of its examination, or the tree's if no move has one.
     #[serde(with = "wire")]
     pub wdl: Option<Wdl>,
     /// What became of it.
     pub standing: Standing,
     /// Its deepest check during the search.
     pub check: Option<Check>,
-    /// Its exact alpha-beta score, if it was among the moves examined after the search.
+    /// Its exact score and line, if a search or the tablebases gave one.
     pub examination: Option<Examination>,
     /// For a vetoed or refuted move, the opponent's answer and what follows.
     pub refutation: Option<Variation>,
@@ -44,7 +48,8 @@ pub enum Standing {
     Open,
     /// Alpha-beta has not looked at it.
     Unchecked,
-    /// A check during the search put it more than the margin below the root score.
+    /// A check during the search put it more than the margin below the best, and no deeper search
+    /// says otherwise.
     Vetoed,
     /// The search did not veto it, but its examination puts it more than the margin below the best.
     Refuted,
@@ -64,11 +69,11 @@ pub struct Check {
     pub at_most: Option<Score>,
 }
 
-/// A full-window search of one move, beside alpha-beta's best at the same depth.
+/// A move's exact score and line, from the deepest search of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Examination {
-    /// Its depth, counting the move itself.
+    /// Its depth, counting the move itself. 0 if the tablebases gave the score.
     pub depth: u32,
     /// The move's score.
     #[serde(with = "wire")]
@@ -76,8 +81,10 @@ pub struct Examination {
     /// Centipawns below the best move examined. `None` if they differ and either has a mate or a
     /// tablebase result.
     pub loss_cp: Option<u32>,
-    /// Best play, starting with the move.
+    /// Best play, starting with the move. It stops where the game would end.
     pub line: Variation,
+    /// The move's result, if the tablebases have it.
+    pub tablebase: Option<TablebaseEntry>,
 }
 
 impl From<Verdict> for Check {
@@ -109,6 +116,7 @@ impl Candidate {
             san: san(game.position(), played),
             prior: None,
             visits: 0,
+            tree_wdl: None,
             wdl: None,
             standing: Standing::Unchecked,
             check: None,
@@ -122,7 +130,7 @@ impl Candidate {
         Self {
             prior: Some(root_move.prior),
             visits: root_move.visits,
-            wdl: root_move.wdl,
+            tree_wdl: root_move.wdl,
             standing: match root_move.verdict {
                 Some(verdict) if verdict.vetoed => Standing::Vetoed,
                 Some(_) => Standing::Open,
@@ -134,42 +142,48 @@ impl Candidate {
         }
     }
 
-    /// Takes in the move's examination. `line` is that examination's.
-    pub(super) fn record(
-        &mut self,
-        game: &Game,
-        found: Examination,
-        line: &[Move],
-        margin_cp: i32,
-    ) {
-        let fails = found.fails(margin_cp);
+    /// Measures its check against the bar as that now stands.
+    pub(super) fn judge_by_check(&mut self, bar: Bar) {
+        let Some(check) = self.check else { return };
+        if check.at_most.is_some_and(|most| bar.stops(most.to_value())) {
+            self.standing = Standing::Vetoed;
+        } else {
+            (self.standing, self.refutation) = (Standing::Open, None);
+        }
+    }
+
+    /// Takes in the move's examination, which outranks its check. `reply` is from that one's line.
+    pub(super) fn record(&mut self, found: Examination, reply: Option<Variation>, bar: Bar) {
+        let value = found.score.to_value();
+        if found.tablebase.is_some() {
+            (self.standing, self.check, self.tree_wdl) = (Standing::Open, None, None);
+        }
         self.standing = match self.standing {
-            Standing::Open | Standing::Unchecked if fails => Standing::Refuted,
-            Standing::Unchecked => Standing::Open,
-            settled => settled,
+            _ if !bar.stops(value) => Standing::Open,
+            Standing::Vetoed => Standing::Vetoed,
+            _ => Standing::Refuted,
         };
-        self.refutation = Variation::reply(game, line).filter(|_| fails);
+        self.refutation = reply.filter(|_| bar.stops(value));
         self.examination = Some(found);
     }
 }
 
 impl Examination {
-    /// `best` is the value of the best move examined.
-    pub(super) fn new(game: &Game, line: &alphabeta::Line, depth: u32, best: Value) -> Self {
-        let is_measurable =
-            line.value == best || ![best, line.value].into_iter().any(value::is_decisive);
-        let centipawns = |value: Value| value / value::UNITS_PER_CENTIPAWN;
-        Self {
-            depth,
-            score: Score::from_value(line.value),
-            loss_cp: is_measurable.then(|| centipawns(best).abs_diff(centipawns(line.value))),
-            line: Variation::from_game(game, &line.moves),
+    /// What the move gives away or comes to, in English: `loses 35 cp`, `is mated in 2`.
+    pub fn cost(&self) -> String {
+        if let Some(entry) = self.tablebase {
+            return entry.to_string();
         }
-    }
-
-    /// Whether the move is more than the margin below the best. A slower win is a win all the same.
-    pub(super) fn fails(&self, margin_cp: i32) -> bool {
-        let is_won = super::expected_score(self.score) == 1.0;
-        self.loss_cp.map_or(!is_won, |loss| loss > margin_cp as u32)
+        match (self.loss_cp, self.score) {
+            (Some(0), _) => "loses nothing".to_owned(),
+            (Some(loss), _) => format!("loses {loss} cp"),
+            (None, Score::Mate(moves)) if moves < 0 => format!("is mated in {}", -moves),
+            (None, Score::Mate(moves)) => format!("mates in {moves}"),
+            (None, score) => match score.to_value() {
+                unproven if !value::is_decisive(unproven) => "misses a forced win".to_owned(),
+                1.. => "wins by the tablebases".to_owned(),
+                _ => "loses by the tablebases".to_owned(),
+            },
+        }
     }
 }

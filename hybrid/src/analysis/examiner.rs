@@ -1,11 +1,13 @@
 //! Exact scores and refutations. A check gives only a bound, and has no line behind it.
 
+use std::cmp::Reverse;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use alphabeta::{Bound, Context, Effort, Host, Iteration, Line, RootJob, Table, Worker};
 use engine_core::{Game, Limits, Move, Value};
 
+use super::finding::{Finding, Subject};
 use crate::{Error, Searcher, StopHandle};
 
 /// The search recurses, and the caller's stack may be small.
@@ -13,7 +15,8 @@ const STACK_BYTES: usize = 16 << 20;
 const POLL_NODES: u64 = 1000;
 const SPARE_TABLE_MIB: usize = 8;
 
-/// The limits left to the search, and the time kept back from it: one of so many `parts`.
+/// The limits left to the search, which name the moves that it may choose, and the time kept back
+/// from it: one of so many `parts`.
 pub(super) fn search_limits(
     game: &Game,
     limits: &Limits,
@@ -23,9 +26,11 @@ pub(super) fn search_limits(
     let mut limits = limits.clone();
     limits.movetime = limits.movetime.zip(kept).map(|(time, kept)| time - kept);
     // Naming the moves keeps an opening book from answering in place of the search.
-    if limits.search_moves.is_empty() {
-        limits.search_moves = game.position().move_list().to_vec();
+    let mut legal = game.position().move_list().to_vec();
+    if legal.iter().any(|own| limits.search_moves.contains(own)) {
+        legal.retain(|own| limits.search_moves.contains(own));
     }
+    limits.search_moves = legal;
     (limits, kept)
 }
 
@@ -50,10 +55,23 @@ impl<'a> Budget<'a> {
 
     /// The same with only a part of the time that is left, for an examination that others follow.
     pub(super) fn part(self, parts: u32) -> Self {
+        self.with_time(|left| left / parts)
+    }
+
+    /// The same with all but such a part.
+    pub(super) fn all_but(self, parts: u32) -> Self {
+        self.with_time(|left| left - left / parts)
+    }
+
+    pub(super) fn with_nodes(self, nodes: u64) -> Self {
+        Self { nodes, ..self }
+    }
+
+    fn with_time(self, share: impl Fn(Duration) -> Duration) -> Self {
         let left = self
             .deadline
             .map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        Self::new(self.nodes, left.map(|left| left / parts), self.stop)
+        Self::new(self.nodes, left.map(share), self.stop)
     }
 }
 
@@ -96,8 +114,17 @@ pub(super) struct Examiner<'a> {
     pub(super) tools: &'a mut Tools,
 }
 
-impl Examiner<'_> {
-    /// The best `count` of `moves`, at the last depth up to `depth` that the budget paid for.
+impl<'a> Examiner<'a> {
+    pub(super) fn subject<'g>(&self, game: &'g Game) -> Subject<'g>
+    where
+        'a: 'g,
+    {
+        let tables = self.searcher.tablebases.as_ref();
+        Subject { game, tables }
+    }
+
+    /// The best `count` of `moves`, best first, at the last depth up to `depth` that the budget paid
+    /// for.
     pub(super) fn best_lines(
         &mut self,
         game: &Game,
@@ -105,7 +132,10 @@ impl Examiner<'_> {
         count: usize,
         depth: u32,
         budget: Budget<'_>,
-    ) -> Result<Option<Iteration>, Error> {
+    ) -> Result<Vec<Finding>, Error> {
+        if moves.is_empty() {
+            return Ok(Vec::new());
+        }
         let job = RootJob {
             game,
             moves,
@@ -118,10 +148,17 @@ impl Examiner<'_> {
             left: budget,
             finished: None,
         };
-        self.run(|worker, context| {
+        let finished = self.run(|worker, context| {
             worker.search_root(context, &job, &mut meter);
             meter.finished
-        })
+        })?;
+        let Some(Iteration { lines, depth, .. }) = finished else {
+            return Ok(Vec::new());
+        };
+        let finding = |line: &Line| self.subject(game).finding(line.value, depth, &line.moves);
+        let mut found: Vec<Finding> = lines.iter().map(finding).collect();
+        found.sort_by_key(|found| Reverse(found.merit()));
+        Ok(found)
     }
 
     /// One move's exact line.
@@ -131,9 +168,8 @@ impl Examiner<'_> {
         played: Move,
         depth: u32,
         budget: Budget<'_>,
-    ) -> Result<Option<Line>, Error> {
-        let found = self.best_lines(game, &[played], 1, depth, budget)?;
-        Ok(found.and_then(|mut found| found.lines.pop()))
+    ) -> Result<Option<Finding>, Error> {
+        Ok(self.best_lines(game, &[played], 1, depth, budget)?.pop())
     }
 
     /// Whether a move is shown to score less than `bar`.

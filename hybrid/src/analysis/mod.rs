@@ -19,14 +19,19 @@
 //! ```
 
 mod analyse;
+mod bar;
 mod candidate;
 mod examiner;
 mod explain;
+mod finding;
+mod ledger;
 mod notation;
+mod playing;
 mod position;
 mod question;
 mod review;
 mod reviewer;
+mod tables;
 mod tree;
 mod trends;
 mod wire;
@@ -34,8 +39,9 @@ mod wire;
 pub use candidate::{Candidate, Check, Examination, Standing};
 pub use notation::Variation;
 #[doc(hidden)]
-pub use notation::{in_pawns, numbered};
+pub use notation::{in_pawns, in_words, numbered};
 pub use position::{Analysis, Request, Why};
 pub use review::{Mark, MoveReview, Review, Trap, expected_score};
+pub use tables::{TablebaseEntry, TablebaseResult};
 pub use tree::{SearchTree, TreeNode};
 pub use trends::Trend;

@@ -1,6 +1,6 @@
 //! Moves and scores as people read them.
 
-use engine_core::{Game, Move, Position, Score, Variant};
+use engine_core::{Game, Move, Position, Score, Variant, value};
 use serde::{Deserialize, Serialize};
 
 use super::wire::{ScoreForm, Wire};
@@ -16,11 +16,22 @@ pub struct Variation {
 }
 
 impl Variation {
-    /// It ends before any illegal move.
-    pub(super) fn new(mut position: Position, variant: Variant, moves: &[Move]) -> Self {
+    /// As many of `moves` as are [`playable`].
+    pub(super) fn new(game: &Game, moves: &[Move]) -> Self {
+        Self::written(*game.position(), game.variant(), playable(game, moves))
+    }
+
+    /// What follows the first of `moves`, if anything does.
+    pub(super) fn reply(game: &Game, moves: &[Move]) -> Option<Self> {
+        let (&first, rest) = playable(game, moves).split_first()?;
+        let line = Self::written(game.position().after(first), game.variant(), rest);
+        Some(line).filter(|line| !line.uci.is_empty())
+    }
+
+    fn written(mut position: Position, variant: Variant, moves: &[Move]) -> Self {
         let (mut uci, mut words) = (Vec::new(), Vec::new());
         for &played in moves {
-            let Ok(san) = position.san(played) else { break };
+            let san = san(&position, played);
             let has_number = words.is_empty() || position.turn().is_white();
             words.push(if has_number {
                 numbered(&position, &san)
@@ -36,15 +47,14 @@ impl Variation {
         }
     }
 
-    pub(super) fn from_game(game: &Game, moves: &[Move]) -> Self {
-        Self::new(*game.position(), game.variant(), moves)
-    }
-
-    /// What follows the first of `moves`, if anything does.
-    pub(super) fn reply(game: &Game, moves: &[Move]) -> Option<Self> {
-        let (&first, rest) = moves.split_first()?;
-        let line = Self::new(game.position().after(first), game.variant(), rest);
-        Some(line).filter(|line| !line.uci.is_empty())
+    /// The first move of this line, then `reply`.
+    pub(super) fn answered_by(&self, reply: &Self) -> Self {
+        // A move of Black's has a number only at the start.
+        let rest = reply.san.rsplit("...").next().unwrap_or_default();
+        Self {
+            uci: self.uci.iter().take(1).chain(&reply.uci).cloned().collect(),
+            san: format!("{} {rest}", self.opening(1)).trim_end().to_owned(),
+        }
     }
 
     /// The SAN of at most the first `plies` moves.
@@ -53,6 +63,15 @@ impl Variation {
         let end = std::iter::once(0).chain(end).nth(plies);
         &self.san[..end.unwrap_or(self.san.len())]
     }
+}
+
+/// The start of `moves`, up to the first that is illegal or comes after one that ends the game.
+pub(super) fn playable<'m>(game: &Game, moves: &'m [Move]) -> &'m [Move] {
+    let mut game = game.recent();
+    let is_playable = |&(ply, &played): &(usize, &Move)| {
+        (ply == 0 || game.ending().is_none()) && game.play(played).is_ok()
+    };
+    &moves[..moves.iter().enumerate().take_while(is_playable).count()]
 }
 
 /// The SAN of a legal move.
@@ -72,6 +91,15 @@ pub fn in_pawns(score: Score) -> String {
         ScoreForm::Cp(0) => "0.00".to_owned(),
         ScoreForm::Cp(centipawns) => format!("{:+.2}", f64::from(centipawns) / 100.0),
         ScoreForm::Mate(moves) => format!("#{moves}"),
+    }
+}
+
+/// Like [`in_pawns`], but a tablebase score is a `win` or a `loss`.
+pub fn in_words(score: Score) -> String {
+    match score.to_value() {
+        proven if value::is_mate(proven) || !value::is_decisive(proven) => in_pawns(score),
+        1.. => "win".to_owned(),
+        _ => "loss".to_owned(),
     }
 }
 

@@ -1,11 +1,11 @@
 //! The analysis of one position, and what is asked of it.
 
 use engine_core::formats::write_fen;
-use engine_core::{Game, Limits, Move, Score, Variant, Wdl};
+use engine_core::{Ending, Game, Limits, Move, Score, Variant, Wdl};
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Examination, SearchTree, Standing, Variation, wire};
-use crate::{Decider, Outcome, SearchMode, Statistics};
+use super::{Candidate, Examination, SearchTree, Variation, wire};
+use crate::{Decider, Outcome, SearchMode, Statistics, search};
 
 /// What to analyse a position for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub struct Request {
     pub candidates: usize,
     /// A move to examine in their place, more deeply. An illegal one is ignored.
     pub why: Option<Move>,
+    /// Further moves to examine like `why`.
+    pub also_why: Vec<Move>,
     /// The most nodes to give in [`Analysis::tree`], heaviest first. 0 leaves the tree out.
     pub tree_nodes: usize,
     /// The fewest visits of such a node.
@@ -31,9 +33,21 @@ impl Request {
             limits,
             candidates: 8,
             why: None,
+            also_why: Vec::new(),
             tree_nodes: 0,
             min_visits: 5,
         }
+    }
+
+    /// The legal moves asked about, each once.
+    pub(super) fn questions(&self, game: &Game) -> Vec<Move> {
+        let mut asked = Vec::new();
+        for &played in self.why.iter().chain(&self.also_why) {
+            if game.position().is_legal(played) && !asked.contains(&played) {
+                asked.push(played);
+            }
+        }
+        asked
     }
 }
 
@@ -48,7 +62,7 @@ pub struct Analysis {
     pub chess960: bool,
     /// The value of `SearchMode`.
     pub mode: String,
-    /// The move to play. `None` in checkmate or stalemate.
+    /// The move to play. `None` where a rule ends the game: in checkmate, and in any draw by rule.
     pub best_move: Option<String>,
     /// Alpha-beta's best move, if it searched.
     pub alphabeta_move: Option<String>,
@@ -62,14 +76,21 @@ pub struct Analysis {
     pub summary: String,
     /// The answer to [`Request::why`].
     pub why: Option<Why>,
-    /// The position's score.
+    /// The answers to [`Request::also_why`].
+    #[serde(default)]
+    pub also_why: Vec<Why>,
+    /// The chosen move's score, which is the position's.
     #[serde(with = "wire")]
     pub score: Score,
     /// The chances that go with it.
     #[serde(with = "wire")]
     pub wdl: Wdl,
-    /// The expected line.
+    /// The chosen move's line.
     pub pv: Variation,
+    /// A move that scores less than this is vetoed or refuted. `None` if only the tree has searched,
+    /// or if every move is proven to lose.
+    #[serde(default, with = "wire")]
+    pub bar: Option<Score>,
     /// As in [`Outcome::depth`].
     pub depth: u32,
     /// As in [`Outcome::nodes`].
@@ -78,7 +99,8 @@ pub struct Analysis {
     pub seconds: f64,
     /// The part of the search threads' time that went to playouts, from 0 to 1.
     pub tree_time_share: f64,
-    /// Every move that the tree has, or with no tree those examined. The chosen one is first.
+    /// Every move that the tree or the tablebases have, and those examined. The chosen one is first,
+    /// and then come the others that have an examination, best first.
     pub candidates: Vec<Candidate>,
     /// The heaviest part of the tree, if [`Request::tree_nodes`] asked for it.
     pub tree: Option<SearchTree>,
@@ -96,7 +118,7 @@ pub struct Why {
     pub uci: String,
     /// The reason, in English.
     pub answer: String,
-    /// The move's worth against each of the best few replies that refute it, strongest first.
+    /// If it is refuted: its examination, then its worth against the next few replies that refute it.
     pub refutations: Vec<Examination>,
 }
 
@@ -108,13 +130,34 @@ impl Analysis {
             .find(|candidate| candidate.uci == uci)
     }
 
-    /// What the search alone shows, with no words yet.
+    /// The answers to [`Request::why`] and [`Request::also_why`], in that order.
+    pub fn answers(&self) -> impl Iterator<Item = &Why> {
+        self.why.iter().chain(&self.also_why)
+    }
+
+    /// The move that the others are measured against.
+    pub(super) fn best_examined(&self) -> Option<(&Candidate, &Examination)> {
+        let best = self.alphabeta_move.as_ref().or(self.best_move.as_ref())?;
+        let best = self.candidate(best)?;
+        Some((best, best.examination.as_ref()?))
+    }
+
+    /// Of a position in which the game is over, or can be claimed drawn.
+    pub(super) fn ended(game: &Game, mode: SearchMode, ending: Ending) -> Self {
+        let mut analysis = Self::new(game, mode, &search::game_over(game));
+        if ending != Ending::Checkmate {
+            (analysis.score, analysis.wdl) = (Score::Centipawns(0), Wdl::DRAW);
+        }
+        analysis
+    }
+
+    /// What the search alone shows, with no move yet marked as chosen.
     pub(super) fn new(game: &Game, mode: SearchMode, outcome: &Outcome) -> Self {
         let uci = |played: Option<Move>| played.map(|played| played.to_uci(game.variant()));
         let statistics = outcome.statistics.clone();
         let busy = statistics.tree_time + statistics.check_time + statistics.root_time;
         let root_moves = outcome.root_moves.iter();
-        let mut analysis = Self {
+        Self {
             fen: write_fen(game.position()),
             chess960: game.variant() == Variant::Chess960,
             mode: mode.to_string(),
@@ -125,9 +168,11 @@ impl Analysis {
             veto_changed_move: outcome.veto_changed_move,
             summary: String::new(),
             why: None,
+            also_why: Vec::new(),
+            bar: None,
             score: outcome.score,
             wdl: outcome.wdl,
-            pv: Variation::from_game(game, &outcome.pv),
+            pv: Variation::new(game, &outcome.pv),
             depth: outcome.depth,
             nodes: outcome.nodes,
             seconds: outcome.elapsed.as_secs_f64(),
@@ -142,25 +187,15 @@ impl Analysis {
             tree: None,
             statistics,
             degraded: outcome.degraded.as_ref().map(ToString::to_string),
-        };
-        if let Some(best) = outcome.best_move {
-            let chosen = analysis.entry(game, best);
-            (chosen.standing, chosen.refutation) = (Standing::Chosen, None);
         }
-        analysis
     }
 
-    /// A legal move's candidate, which is added if the tree does not have it.
-    pub(super) fn entry(&mut self, game: &Game, played: Move) -> &mut Candidate {
+    /// Removes a legal move's candidate, or makes one if there is none.
+    pub(super) fn take_candidate(&mut self, game: &Game, played: Move) -> Candidate {
         let uci = played.to_uci(game.variant());
-        let known = self
-            .candidates
-            .iter()
-            .position(|candidate| candidate.uci == uci);
-        let index = known.unwrap_or_else(|| {
-            self.candidates.push(Candidate::bare(game, played));
-            self.candidates.len() - 1
-        });
-        &mut self.candidates[index]
+        match self.candidates.iter().position(|known| known.uci == uci) {
+            Some(index) => self.candidates.remove(index),
+            None => Candidate::bare(game, played),
+        }
     }
 }

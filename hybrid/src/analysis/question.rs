@@ -1,9 +1,11 @@
 //! Answering "why not this move?"
 
-use alphabeta::Line;
-use engine_core::{Game, Move, Score, value};
+use engine_core::{Game, Move, value};
 
+use super::bar::Bar;
 use super::examiner::{Budget, Examiner};
+use super::finding::{Finding, Subject};
+use super::ledger::Ledger;
 use super::{Analysis, Examination};
 use crate::{Error, Outcome};
 
@@ -17,115 +19,109 @@ const REPLIES: usize = 4;
 const MATE_LOSS_CP: u32 = 1000;
 
 impl Examiner<'_> {
-    /// Examines `asked` and each search's best move, and returns all that refutes `asked`.
+    /// Examines the moves `asked`, the best of the others and the chosen one. Returns for each move
+    /// asked its findings against the best replies, strongest first.
     pub(super) fn question(
         &mut self,
-        game: &Game,
+        ledger: &mut Ledger<'_>,
         outcome: &Outcome,
-        asked: Move,
+        asked: &[Move],
         budget: Budget<'_>,
-        analysis: &mut Analysis,
-    ) -> Result<Vec<Examination>, Error> {
-        let depth = outcome
-            .alphabeta_move
-            .map_or(0, |_| outcome.depth)
-            .max(LEAST_DEPTH);
-        let own = self.lines_by_reply(game, asked, depth, budget)?;
-        let mut rivals: Vec<Move> = [outcome.best_move, outcome.alphabeta_move]
-            .into_iter()
-            .flatten()
-            .collect();
-        rivals.dedup();
-        rivals.retain(|&rival| rival != asked);
-        let reached = own.first().map_or(depth, |&(_, depth)| depth);
-        let theirs = self.best_lines(game, &rivals, rivals.len(), reached, budget)?;
+    ) -> Result<Vec<Vec<Finding>>, Error> {
+        let subject = ledger.subject;
+        let searched = outcome.alphabeta_move.map_or(0, |_| outcome.depth);
+        let depth = searched.max(LEAST_DEPTH);
+        let mut all = Vec::new();
+        for (index, &played) in asked.iter().enumerate() {
+            let budget = budget.part((asked.len() - index) as u32);
+            let own = self.lines_by_reply(subject, played, depth, budget)?;
+            ledger.enter(own.first().cloned());
+            all.push(own);
+        }
+        if asked.is_empty() || ledger.is_complete() {
+            return Ok(all);
+        }
 
-        let theirs = theirs
-            .iter()
-            .flat_map(|found| found.lines.iter().map(|line| (line.clone(), found.depth)));
-        let lines: Vec<(Line, u32)> = own.first().cloned().into_iter().chain(theirs).collect();
-        // With nothing to measure it against, the move would seem to lose nothing.
-        if lines.len() <= rivals.len() {
-            return Ok(Vec::new());
-        }
-        let best = lines.iter().map(|(line, _)| line.value).max().unwrap_or(0);
-        let margin = self.searcher.settings.config().veto_margin;
-        let examined = |(line, depth): &(Line, u32)| Examination::new(game, line, *depth, best);
-        for entry in &lines {
-            let moves = &entry.0.moves;
-            analysis
-                .entry(game, moves[0])
-                .record(game, examined(entry), moves, margin);
-        }
-        let all = own
-            .iter()
-            .filter(|(line, _)| line.moves.len() > 1)
-            .map(examined);
-        let mut all: Vec<Examination> = all.take_while(|found| found.fails(margin)).collect();
-        // Against a bad move even a quiet reply gains something, but it is not the point.
-        let greatest = all
-            .first()
-            .map_or(0, |found| found.loss_cp.unwrap_or(MATE_LOSS_CP));
-        let mut is_first = true;
-        all.retain(|found| {
-            let is_mated = matches!(found.score, Score::Mate(_));
-            std::mem::take(&mut is_first)
-                || found.loss_cp.map_or(is_mated, |loss| 2 * loss >= greatest)
+        let depths = all.iter().flatten().map(|own| own.depth);
+        let depth = depths.filter(|&depth| depth > 0).max().unwrap_or(depth);
+        let mut others = ledger.allowed.to_vec();
+        others.retain(|other| !asked.contains(other));
+        let known = subject.root_search(outcome);
+        let rival =
+            match known.filter(|best| best.depth >= depth && !asked.contains(&best.played())) {
+                Some(best) => vec![best],
+                None => self.best_lines(subject.game, &others, 1, depth, budget.part(2))?,
+            };
+        others.retain(|&other| {
+            let leads = [outcome.best_move, outcome.alphabeta_move].contains(&Some(other));
+            leads && rival.iter().all(|rival| rival.played() != other)
         });
+        ledger.enter(rival);
+        ledger.enter(self.best_lines(subject.game, &others, others.len(), depth, budget)?);
         Ok(all)
     }
 
-    /// The move's line against each of the best replies, strongest first, with their depth.
     fn lines_by_reply(
         &mut self,
-        game: &Game,
+        subject: Subject<'_>,
         asked: Move,
         depth: u32,
         budget: Budget<'_>,
-    ) -> Result<Vec<(Line, u32)>, Error> {
-        let mut after = game.clone();
+    ) -> Result<Vec<Finding>, Error> {
+        if let Some(known) = subject.looked_up(asked) {
+            return Ok(vec![known]);
+        }
+        let mut after = subject.game.recent();
         if after.play(asked).is_err() || after.ending().is_some() {
-            let line = self.line(game, asked, depth, budget.part(2))?;
-            return Ok(line.map(|line| (line, depth)).into_iter().collect());
+            return Ok(vec![subject.finding(value::DRAW, depth, &[asked])]);
         }
         let replies = after.position().move_list();
-        let Some(survey) = self.best_lines(
+        let survey = self.best_lines(
             &after,
             &replies,
             replies.len(),
             SURVEY_DEPTH,
             budget.part(3),
-        )?
-        else {
-            return Ok(Vec::new());
-        };
-        let best: Vec<Move> = survey
-            .lines
-            .iter()
-            .take(REPLIES)
-            .map(|line| line.moves[0])
-            .collect();
+        )?;
         // Then one plain search of them all, in case only a deep search shows the best reply.
         let deep = self.best_lines(&after, &replies, 1, depth - 1, budget.part(4))?;
-        let late = deep
-            .map(|found| found.lines[0].moves[0])
-            .filter(|reply| !best.contains(reply));
-        let best: Vec<Move> = best.into_iter().chain(late).collect();
-        let found = self.best_lines(&after, &best, REPLIES, depth - 1, budget.part(2))?;
-        let found = found
-            .filter(|found| found.depth >= survey.depth)
-            .unwrap_or(survey);
-        let from_root = |line: &Line| Line {
-            // A mate is one ply further off.
-            value: -line.value + i32::from(value::is_decisive(line.value)) * line.value.signum(),
-            is_lower_bound: false,
-            moves: [&[asked], line.moves.as_slice()].concat(),
-        };
-        Ok(found
-            .lines
-            .iter()
-            .take(REPLIES)
-            .map(|line| (from_root(line), found.depth + 1))
+        let best = survey.iter().take(REPLIES).chain(&deep);
+        let best: Vec<Move> = best.map(Finding::played).collect();
+        let last = self.best_lines(&after, &best, REPLIES, depth - 1, budget.part(2))?;
+        let reached = |found: &Vec<Finding>| found.iter().map(|reply| reply.depth).max();
+        let deepest = [deep, survey, last].into_iter().max_by_key(reached);
+        let deepest = deepest.iter().flatten().take(REPLIES);
+        Ok(deepest
+            .map(|reply| subject.answered(asked, reply))
             .collect())
     }
+}
+
+/// The record of a refuted move, then its worth against the other `replies` that refute it.
+pub(super) fn refutations(
+    game: &Game,
+    analysis: &Analysis,
+    asked: Move,
+    replies: &[Finding],
+) -> Vec<Examination> {
+    let candidate = analysis.candidate(&asked.to_uci(game.variant()));
+    let refuted = candidate.filter(|candidate| candidate.refutation.is_some());
+    let record = refuted.and_then(|candidate| candidate.examination.as_ref());
+    let Some((record, (_, best))) = record.zip(analysis.best_examined()) else {
+        return Vec::new();
+    };
+    let (own, best) = (record.score.to_value(), best.score.to_value());
+    // Against a bad move even a quiet reply gains something, but it is not the point.
+    let greatest = record.loss_cp.unwrap_or(MATE_LOSS_CP);
+    let is_telling = |found: &&Finding| {
+        let is_lost = value::is_decisive(found.value);
+        let is_near = |loss: u32| 2 * loss >= greatest;
+        found.value >= own
+            && Bar(analysis.bar).stops(found.value)
+            && found.loss_cp(best).map_or(is_lost, is_near)
+    };
+    let others = replies.iter().filter(is_telling);
+    let others = others.map(|found| found.examination(game, best));
+    let others = others.filter(|other| other.line.uci.get(1) != record.line.uci.get(1));
+    std::iter::once(record.clone()).chain(others).collect()
 }

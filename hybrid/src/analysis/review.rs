@@ -2,15 +2,19 @@
 
 use std::fmt;
 
-use engine_core::Score;
+use engine_core::formats::write_fen;
+use engine_core::{Color, Game, Move, Score};
 use serde::{Deserialize, Serialize};
 
-use super::Variation;
+use super::bar::Bar;
+use super::notation::{negated, san};
 use super::wire::{self, ScoreForm, Wire};
+use super::{TablebaseEntry, Variation};
 
 /// The centipawns over which the odds change by a factor of e. People convert an advantage far
 /// less surely than the engine's own chances assume.
 const SPREAD: f32 = 270.0;
+pub(super) const TRAP_LOSS: f32 = Mark::Mistake.least_loss();
 
 /// What a human player can expect from a position with this score: 1 for a win, a half for a draw.
 pub fn expected_score(score: Score) -> f32 {
@@ -23,6 +27,18 @@ pub fn expected_score(score: Score) -> f32 {
 /// The score that is expected to give `expected`, which is between 0 and 1.
 pub(super) fn centipawns_expecting(expected: f32) -> i32 {
     (SPREAD * (expected / (1.0 - expected)).ln()) as i32
+}
+
+/// Also turns a score from White's view into one from that side's.
+pub(super) fn for_white(score: Score, seen_by: Color) -> Score {
+    seen_by.fold_wb(score, negated(score))
+}
+
+/// A position's one score, from White's view, and the line that goes with it.
+pub(super) struct Assessment {
+    pub(super) score: Score,
+    /// Empty where a rule ends the game.
+    pub(super) line: Variation,
 }
 
 /// A judgement of each move of a game. Scores are from White's view.
@@ -45,24 +61,32 @@ pub struct MoveReview {
     pub uci: String,
     /// The move in SAN.
     pub san: String,
-    /// The depth that the position before it was searched to.
+    /// The depth that the position before it was searched to. 0 if a rule ends the game there.
     pub depth: u32,
-    /// The score before the move.
+    /// The score before the move, which is that of `best`.
     #[serde(with = "wire")]
     pub score_before: Score,
-    /// The score after it. A mate in 0 means that the move mates.
+    /// The score after it, which is the next move's `score_before`. A mate in 0 means that the move mates.
     #[serde(with = "wire")]
     pub score_after: Score,
     /// White's [`expected_score`] after it.
     pub expected_after: f32,
-    /// The expected score that its player lost by it. 0 for the engine's own choice.
+    /// The expected score that its player lost between the two. 0 for the best move.
     pub loss: f32,
     /// What that loss amounts to.
     pub mark: Option<Mark>,
-    /// The engine's line from the position before the move.
+    /// The engine's line from the position before the move. Empty if a rule ends the game there.
     pub best: Variation,
-    /// For a marked move, the opponent's answer and what follows.
+    /// A move that is worse than this for its player is refuted. `None` if every move is proven to
+    /// lose.
+    #[serde(default, with = "wire")]
+    pub bar: Option<Score>,
+    /// For a marked move that falls short of the bar, the opponent's answer and what follows.
     pub refutation: Option<Variation>,
+    /// The move's result for its player, if the tablebases have it.
+    pub tablebase: Option<TablebaseEntry>,
+    /// The same for the best move.
+    pub best_tablebase: Option<TablebaseEntry>,
     /// The traps in the position before the move, which may include the move itself.
     pub traps: Vec<Trap>,
 }
@@ -80,7 +104,8 @@ pub enum Mark {
     Blunder,
 }
 
-/// A move that the policy likes and alpha-beta shows to be a mistake or worse.
+/// A move that the policy likes and alpha-beta shows to be a mistake or worse, in a game that
+/// is not yet decided.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Trap {
@@ -95,8 +120,72 @@ pub struct Trap {
     pub loss: f32,
 }
 
+impl MoveReview {
+    /// Goes by `next` for the position after the move, where that was reviewed apart from this one,
+    /// so that the position has one score. Nothing changes if the same side plays both.
+    pub fn lead_into(&mut self, next: &Self) {
+        if self.mover() != next.mover() {
+            self.judge(&Assessment {
+                score: next.score_before,
+                line: next.best.clone(),
+            });
+        }
+    }
+
+    /// The side that plays the move.
+    pub fn mover(&self) -> Color {
+        Color::from_white(self.fen.contains(" w "))
+    }
+
+    pub(super) fn unjudged(game: &Game, played: Move, before: Assessment) -> Self {
+        Self {
+            fen: write_fen(game.position()),
+            uci: played.to_uci(game.variant()),
+            san: san(game.position(), played),
+            depth: 0,
+            score_before: before.score,
+            score_after: before.score,
+            expected_after: expected_score(before.score),
+            loss: 0.0,
+            mark: None,
+            best: before.line,
+            bar: None,
+            refutation: None,
+            tablebase: None,
+            best_tablebase: None,
+            traps: Vec::new(),
+        }
+    }
+
+    /// Sets all that follows from the position after the move.
+    pub(super) fn judge(&mut self, after: &Assessment) {
+        let mover = self.mover();
+        let own = match for_white(after.score, mover) {
+            Score::Mate(0) => Score::Mate(1),
+            score => score,
+        };
+        let left = expected_score(own);
+        let fall = expected_score(for_white(self.score_before, mover)) - left;
+        let is_best = self.best.uci.first() == Some(&self.uci);
+        self.score_after = after.score;
+        self.expected_after = mover.fold_wb(left, 1.0 - left);
+        self.loss = if is_best { 0.0 } else { fall.max(0.0) };
+        self.mark = Mark::for_loss(self.loss);
+        let is_refuted = Bar(self.bar.map(|bar| for_white(bar, mover))).stops(own.to_value());
+        self.refutation = Some(after.line.clone())
+            .filter(|line| self.mark.is_some() && is_refuted && !line.uci.is_empty());
+        self.traps.retain_mut(|trap| {
+            if trap.line.uci.first() == Some(&self.uci) {
+                trap.line = trap.line.answered_by(&after.line);
+                (trap.score, trap.loss) = (after.score, self.loss);
+            }
+            trap.loss >= TRAP_LOSS
+        });
+    }
+}
+
 impl Mark {
-    pub(super) const fn least_loss(self) -> f32 {
+    const fn least_loss(self) -> f32 {
         match self {
             Self::Inaccuracy => 0.05,
             Self::Mistake => 0.10,

@@ -1,33 +1,27 @@
-//! Reviewing a game: one search for each position, and a closer look where a move may be a trap.
+//! Reviewing a game: one search for each position, and a closer look where a move may be an error
+//! or a trap.
 
-use engine_core::formats::write_fen;
-use engine_core::{Color, Ending, Game, Limits, Move, Score, value};
+use engine_core::value::{self, Value};
+use engine_core::{Ending, Game, Limits, Move, Score};
 
+use super::bar::Bar;
 use super::examiner::{Budget, Examiner, Tools, search_limits};
-use super::notation::{negated, san};
-use super::review::centipawns_expecting;
+use super::finding::Finding;
+use super::review::{Assessment, TRAP_LOSS, centipawns_expecting, for_white};
 use super::{Mark, MoveReview, Review, Trap, Variation, expected_score};
-use crate::{Error, Outcome, SearchMode, Searcher, Settings, StopHandle};
+use crate::{Error, Outcome, RootMove, SearchMode, Searcher, StopHandle};
 
 /// The policy likes a move that it gives this probability.
 const TRAP_PRIOR: f32 = 0.1;
-const TRAP_LOSS: f32 = Mark::Mistake.least_loss();
+/// Beyond this many centipawns for either side the game is decided, and has no traps.
+const DECIDED_CENTIPAWNS: i32 = 500;
 /// An examination gets as many nodes as its position's search had, and at least these.
 const LEAST_NODES: u64 = 10_000;
-/// These make the engine choose a move other than its best, which a review would take for the best.
-const PLAYING_OPTIONS: [&str; 3] = ["VetoShadow", "Temperature", "UCI_LimitStrength"];
-
-/// A position's score for the side to move, and the line that goes with it.
-struct Assessment {
-    score: Score,
-    line: Vec<Move>,
-    depth: u32,
-}
 
 impl Searcher {
     /// Judges every move of a game, searching each position to `limits`.
     ///
-    /// `VetoShadow`, `Temperature` and `UCI_LimitStrength` are set aside while it runs.
+    /// `BookFile`, `VetoShadow`, `Temperature` and `UCI_LimitStrength` are set aside while it runs.
     pub fn review(&mut self, game: &Game, limits: Limits) -> Result<Review, Error> {
         self.review_with(game, 0, limits, &StopHandle::new(), |_| {})
     }
@@ -36,7 +30,7 @@ impl Searcher {
     /// others to `progress`.
     ///
     /// It works backwards, so that the hash table knows how the game went on. After a `stop` the
-    /// review therefore holds only the last moves.
+    /// review therefore holds only the last moves. [`MoveReview::lead_into`] joins two such parts.
     pub fn review_with(
         &mut self,
         game: &Game,
@@ -45,26 +39,9 @@ impl Searcher {
         stop: &StopHandle,
         progress: impl FnMut(&MoveReview),
     ) -> Result<Review, Error> {
-        let set_aside = self.playing_options();
-        let review = set_aside
-            .iter()
-            .try_for_each(|(name, _)| self.unset_option(name))
-            .and_then(|()| self.judge_moves(game, skipped, limits, stop, progress));
-        for (name, value) in set_aside {
-            self.set_option(name, &value)?;
-        }
-        review
-    }
-
-    /// The options that are set but that a review does without, with their values.
-    #[doc(hidden)]
-    pub fn playing_options(&self) -> Vec<(&'static str, String)> {
-        let defaults = Settings::default();
-        let changed = |name| {
-            let value = self.settings.get(name)?;
-            (Some(&value) != defaults.get(name).as_ref()).then_some((name, value))
-        };
-        PLAYING_OPTIONS.into_iter().filter_map(changed).collect()
+        self.without_playing_options(|searcher| {
+            searcher.judge_moves(game, skipped, limits, stop, progress)
+        })
     }
 
     fn judge_moves(
@@ -81,34 +58,41 @@ impl Searcher {
         }
         let mut tools = Tools::default();
         let mut game = game.clone();
-        let mut next: Option<(Move, Assessment)> = None;
+        let mut next: Option<Played> = None;
         loop {
             let (limits, time_kept) = search_limits(&game, &limits, 4);
-            let outcome = self.search_with(&game, limits, stop, |_| {})?;
-            let nodes = outcome.statistics.alphabeta_nodes.max(LEAST_NODES);
-            let budget = Budget::new(nodes, time_kept, stop);
+            let search = || self.search_with(&game, limits, stop, |_| {});
+            let outcome = game.ending().is_none().then(search).transpose()?;
+            let nodes = outcome.as_ref().map(|done| done.statistics.alphabeta_nodes);
+            let budget = Budget::new(nodes.unwrap_or(0).max(LEAST_NODES), time_kept, stop);
             let mut examiner = Examiner {
                 searcher: self,
                 tools: &mut tools,
             };
-            let here = examiner.assess(&game, &outcome, budget.part(4))?;
-            let judged = next
-                .map(|(played, after)| {
-                    examiner.judge(&game, played, &outcome, [&here, &after], budget)
-                })
-                .transpose()?;
+            let best = match &outcome {
+                Some(outcome) => examiner.best_move(&game, outcome, next.as_ref(), budget)?,
+                None => None,
+            };
+            let judge =
+                |next| examiner.judge(&game, &next, outcome.as_ref().zip(best.as_ref()), budget);
+            let judged = next.map(judge).transpose()?;
             if stop.is_stopped() {
                 break;
             }
-            if let Some(fault) = &outcome.degraded {
+            if let Some(fault) = outcome.and_then(|outcome| outcome.degraded) {
                 review.degraded.get_or_insert_with(|| fault.to_string());
             }
             review.moves.extend(judged.inspect(&mut progress));
+            let after = assessment(&game, best.as_ref());
             let is_due = game.moves().len() > skipped;
-            match game.undo().filter(|_| is_due) {
-                Some(played) => next = Some((played, here)),
-                None => break,
-            }
+            let Some(played) = game.undo().filter(|_| is_due) else {
+                break;
+            };
+            next = Some(Played {
+                played,
+                reply: best,
+                after,
+            });
         }
         review.moves.reverse();
         Ok(review)
@@ -127,124 +111,152 @@ impl Searcher {
     }
 }
 
+/// A move of the game, and what is known of the position after it.
+struct Played {
+    played: Move,
+    /// The best one. `None` if the move ends the game.
+    reply: Option<Finding>,
+    after: Assessment,
+}
+
+/// Of a position by its best move, or by the rule that ends the game there.
+fn assessment(game: &Game, best: Option<&Finding>) -> Assessment {
+    let score = match (best, game.ending()) {
+        (Some(best), _) => best.score(),
+        (None, Some(Ending::Checkmate)) => Score::Mate(0),
+        (None, _) => Score::Centipawns(0),
+    };
+    Assessment {
+        score: for_white(score, game.position().turn()),
+        line: Variation::new(game, best.map_or(&[], |best| &best.moves)),
+    }
+}
+
+fn expected(value: Value) -> f32 {
+    expected_score(Score::from_value(value))
+}
+
 impl Examiner<'_> {
-    fn assess(
+    /// The search's best move, unless what followed in the game tells against its score.
+    fn best_move(
         &mut self,
         game: &Game,
         outcome: &Outcome,
+        next: Option<&Played>,
         budget: Budget<'_>,
-    ) -> Result<Assessment, Error> {
-        let mut line = outcome.pv.clone();
-        // A line of the tree's trails off into moves that were visited once and never checked.
-        if let Some(best) = outcome.best_move
-            && outcome.alphabeta_move.is_some_and(|own| own != best)
-            && !matches!(outcome.score, Score::Mate(_))
-            && let Some(found) = self.line(game, best, outcome.depth, budget)?
-        {
-            line = found.moves;
+    ) -> Result<Option<Finding>, Error> {
+        let subject = self.subject(game);
+        let searched = match outcome.score {
+            // The tree may have proven a mate that alpha-beta has yet to see.
+            Score::Mate(1..) => None,
+            _ => subject.root_search(outcome),
+        };
+        let searched = searched.or_else(|| subject.reported(outcome));
+        let Some((best, next)) = searched.as_ref().zip(next) else {
+            return Ok(searched);
+        };
+        let own = match &next.reply {
+            Some(reply) => subject.answered(next.played, reply),
+            None => subject.finding(value::DRAW, best.depth, &[next.played]),
+        };
+        let fall = expected(best.value) - expected(own.value);
+        let is_new_proof = value::is_decisive(own.value)
+            && !value::is_decisive(best.value)
+            && (own.value > 0 || best.played() == next.played);
+        if Mark::for_loss(fall.abs()).is_none() && !is_new_proof {
+            return Ok(searched);
         }
-        // The search plays on where a draw could be claimed.
-        let is_drawn = match game.ending() {
-            Some(Ending::Repetition | Ending::FiftyMoves) => expected_score(outcome.score) < 0.5,
-            ending => ending == Some(Ending::InsufficientMaterial),
-        };
-        let score = if is_drawn {
-            Score::Centipawns(0)
-        } else {
-            outcome.score
-        };
-        Ok(Assessment {
-            score,
-            line,
-            depth: outcome.depth,
+        if own.value > best.value {
+            return Ok(Some(own));
+        }
+        if outcome.alphabeta_move.is_none() || best.tablebase.is_some() {
+            return Ok(searched);
+        }
+
+        // The move played has been searched a ply deeper than its rivals, so they get that too.
+        let mut rivals = vec![best.played()];
+        if best.played() == next.played {
+            rivals = game.position().move_list().to_vec();
+            rivals.retain(|&rival| rival != next.played);
+        }
+        let depth = best.depth.max(own.depth);
+        let rival = self.best_lines(game, &rivals, 1, depth, budget.part(2))?;
+        Ok(match rival.into_iter().next() {
+            _ if rivals.is_empty() => Some(own),
+            Some(rival)
+                if rival.played() == best.played() && rival.authority() < best.authority() =>
+            {
+                searched
+            }
+            Some(rival) if rival.value <= own.value => Some(own),
+            // A much shallower search is no ground for calling the engine's own choice an error.
+            Some(rival) if rival.depth + 1 >= best.depth || rival.tablebase.is_some() => {
+                Some(rival)
+            }
+            _ => searched,
         })
     }
 
+    /// `search` is that of the position and its best move, unless a rule ends the game there.
     fn judge(
+        &mut self,
+        game: &Game,
+        next: &Played,
+        search: Option<(&Outcome, &Finding)>,
+        budget: Budget<'_>,
+    ) -> Result<MoveReview, Error> {
+        let best = search.map(|(_, best)| best);
+        let mut review = MoveReview::unjudged(game, next.played, assessment(game, best));
+        let value = best.map_or(value::DRAW, |best| best.value);
+        let bar = Bar::of_vetoes(self.searcher.settings.config(), value);
+        review.bar = bar.0.map(|bar| for_white(bar, game.position().turn()));
+        if let Some((outcome, best)) = search {
+            review.depth = outcome.depth;
+            review.tablebase = self.subject(game).entry(next.played);
+            review.best_tablebase = best.tablebase;
+            review.traps = self.traps(game, next.played, outcome, best, budget)?;
+        }
+        review.judge(&next.after);
+        Ok(review)
+    }
+
+    /// If the policy likes the move played, that is among them, for its own review to settle.
+    fn traps(
         &mut self,
         game: &Game,
         played: Move,
         outcome: &Outcome,
-        [before, after]: [&Assessment; 2],
-        budget: Budget<'_>,
-    ) -> Result<MoveReview, Error> {
-        let mover = game.position().turn();
-        let left = 1.0 - expected_score(after.score);
-        let mut loss = (expected_score(before.score) - left).max(0.0);
-        if is_endorsed(outcome, played) {
-            loss = 0.0;
-        } else if let Some(best) = outcome
-            .alphabeta_move
-            .filter(|_| Mark::for_loss(loss).is_some())
-        {
-            // Two searches differ by chance too, so one search of both moves has to agree.
-            let depth = before.depth.max(after.depth + 1);
-            let found = self.best_lines(game, &[best, played], 2, depth, budget.part(2))?;
-            if let Some(found) = found.filter(|found| found.depth > after.depth)
-                && let Some(own) = found.lines.iter().find(|line| line.moves[0] == played)
-            {
-                let [best, own] = [&found.lines[0], own].map(|line| Score::from_value(line.value));
-                loss = loss.min(expected_score(best) - expected_score(own));
-            }
-        }
-        let mark = Mark::for_loss(loss);
-        let refutation = [&[played], after.line.as_slice()].concat();
-        Ok(MoveReview {
-            fen: write_fen(game.position()),
-            uci: played.to_uci(game.variant()),
-            san: san(game.position(), played),
-            depth: outcome.depth,
-            score_before: for_white(before.score, mover),
-            score_after: for_white(after.score, !mover),
-            expected_after: mover.fold_wb(left, 1.0 - left),
-            loss,
-            mark,
-            best: Variation::from_game(game, &before.line),
-            refutation: mark.and_then(|_| Variation::reply(game, &refutation)),
-            traps: self.traps(game, outcome, budget)?,
-        })
-    }
-
-    fn traps(
-        &mut self,
-        game: &Game,
-        outcome: &Outcome,
+        best: &Finding,
         budget: Budget<'_>,
     ) -> Result<Vec<Trap>, Error> {
         let mut traps = Vec::new();
-        let expected = expected_score(outcome.score);
-        if self.searcher.settings.mode() != SearchMode::Hybrid || expected <= TRAP_LOSS {
+        let is_decided = best.value.abs() > value::from_centipawns(DECIDED_CENTIPAWNS);
+        if self.searcher.settings.mode() != SearchMode::Hybrid || is_decided {
             return Ok(traps);
         }
-        let bar = value::from_centipawns(centipawns_expecting(expected - TRAP_LOSS));
-        for liked in &outcome.root_moves {
-            let played = liked.played;
-            // A zero-window search clears most suspects cheaply.
-            if liked.prior >= TRAP_PRIOR
-                && !is_endorsed(outcome, played)
-                && self.falls_short(game, played, bar, outcome.depth, budget.part(2))?
-                && let Some(line) = self.line(game, played, outcome.depth, budget.part(2))?
-                && line.value < bar
-            {
-                let score = Score::from_value(line.value);
-                traps.push(Trap {
-                    line: Variation::from_game(game, &line.moves),
-                    prior: liked.prior,
-                    score: for_white(score, game.position().turn()),
-                    loss: expected - expected_score(score),
-                });
-            }
+        let least = centipawns_expecting(expected(best.value) - TRAP_LOSS);
+        let bar = value::from_centipawns(least);
+        let is_suspect = |own: &&RootMove| own.prior >= TRAP_PRIOR && own.played != best.played();
+        for liked in outcome.root_moves.iter().filter(is_suspect) {
+            let (suspect, depth) = (liked.played, outcome.depth);
+            let found = match self.subject(game).looked_up(suspect) {
+                _ if suspect == played => Some(self.subject(game).finding(0, 0, &[played])),
+                Some(known) => Some(known),
+                // A zero-window search clears most suspects cheaply.
+                None if self.falls_short(game, suspect, bar, depth, budget.part(2))? => {
+                    self.line(game, suspect, depth, budget.part(2))?
+                }
+                None => None,
+            };
+            let found = found.filter(|found| suspect == played || found.value < bar);
+            traps.extend(found.map(|found| Trap {
+                line: Variation::new(game, &found.moves),
+                prior: liked.prior,
+                score: for_white(found.score(), game.position().turn()),
+                loss: expected(best.value) - expected(found.value),
+            }));
         }
         traps.sort_by(|a, b| b.prior.total_cmp(&a.prior));
         Ok(traps)
     }
-}
-
-/// If the score falls after the engine's own choice, the player could have done no better.
-fn is_endorsed(outcome: &Outcome, played: Move) -> bool {
-    [outcome.best_move, outcome.alphabeta_move].contains(&Some(played))
-}
-
-fn for_white(score: Score, seen_by: Color) -> Score {
-    seen_by.fold_wb(score, negated(score))
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::notation::san;
 use super::trends::Recorder;
-use super::{Check, Request, Trend, Variation, wire};
+use super::{Candidate, Check, Request, Standing, Trend, Variation, wire};
 
 /// The tree as a search left it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,14 +48,14 @@ pub struct TreeNode {
     pub visits: u64,
     /// The policy's probability of the move.
     pub prior: f32,
-    /// The mean outcome of its playouts.
+    /// The tree's own opinion: the mean outcome of its playouts.
     #[serde(with = "wire")]
     pub wdl: Wdl,
     /// The move's deepest check.
     pub check: Option<Check>,
-    /// Whether selection skips the move.
+    /// Whether the move stands vetoed.
     pub vetoed: bool,
-    /// For a vetoed move, the answer to it at the depth of its check.
+    /// For a vetoed move, the answer to it at the depth of its check. A root move has its candidate's.
     pub refutation: Option<Variation>,
     /// How many vetoed moves from here lead to nodes that are not listed.
     pub unlisted_vetoes: u32,
@@ -106,7 +106,7 @@ impl SearchTree {
                     });
                 }
             }
-            let line = Variation::from_game(game, &line);
+            let line = Variation::new(game, &line);
             nodes.push(TreeNode {
                 parent: way_in.map(|(parent, ..)| parent),
                 san: last_san(game, &reached[index].line),
@@ -146,6 +146,30 @@ impl SearchTree {
             mean_depth,
             timeline,
             trends,
+        }
+    }
+
+    /// Brings the vetoes into line with the root moves' records, which come from deeper searches.
+    pub(super) fn follow(&mut self, candidates: &[Candidate]) {
+        let candidate = |uci: &String| candidates.iter().find(|known| known.uci == *uci);
+        let is_vetoed = |candidate: &Candidate| candidate.standing == Standing::Vetoed;
+        let chosen = candidates.first().and_then(|own| own.examination.as_ref());
+        let mut unlisted = candidates.iter().filter(|own| is_vetoed(own)).count() as u32;
+        for node in &mut self.nodes {
+            if let [uci] = &node.line.uci[..]
+                && let Some(own) = candidate(uci)
+            {
+                (node.vetoed, node.refutation) = (is_vetoed(own), own.refutation.clone());
+                unlisted -= u32::from(node.vetoed);
+            } else if chosen.is_some_and(|chosen| chosen.line.uci.starts_with(&node.line.uci)) {
+                node.vetoed = false;
+            }
+        }
+        self.nodes[0].unlisted_vetoes = unlisted;
+        for trend in &mut self.trends {
+            if let Some(last) = trend.vetoed.last_mut() {
+                *last = candidate(&trend.uci).is_some_and(is_vetoed);
+            }
         }
     }
 }

@@ -3,13 +3,13 @@
 mod position;
 mod table;
 
-use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use engine_core::formats::parse_move;
+use engine_core::output::Destination;
 use hybrid::analysis::{Analysis, Request};
 use hybrid::{Game, Limits, SearchMode, Searcher, Settings, StopHandle, Variant};
 
@@ -30,9 +30,9 @@ pub struct Args {
     position: Vec<String>,
     #[command(flatten)]
     effort: Effort,
-    /// Examines this move, and says why it is or is not the one to play
+    /// Examines this move, and says why it is or is not the one to play; may be repeated
     #[arg(long, value_name = "MOVE")]
-    why: Option<String>,
+    why: Vec<String>,
     /// How many moves to list with an exact score
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u8).range(1..))]
     candidates: u8,
@@ -73,31 +73,27 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
         .iter()
         .for_each(|repair| note(format_args!("warning: {repair}")));
     let mut request = args.request(&game)?;
-    if args.compare && settings.mode() != SearchMode::Hybrid {
+    let (mut searcher, stop) = searcher(settings)?;
+    let mode = searcher.settings().mode();
+    if args.compare && mode != SearchMode::Hybrid {
         bail!("--compare runs the hybrid and then the tree alone, so leave out --search-mode");
     }
-    let picture = args.picture(&game, &settings)?;
+    let picture = args.picture(&game, mode)?;
 
-    let builder = openbench::searcher_builder().map_err(|cause| anyhow!(cause))?;
-    let mut searcher = builder
-        .settings(settings)
-        .build()
-        .map_err(|error| anyhow!("{error}"))?;
-    searcher.take_notes().iter().for_each(note);
-    let analysis = args.analyse(&mut searcher, &game, &request)?;
+    let analysis = args.analyse(&mut searcher, &game, &request, &stop)?;
     let mut mcts = None;
-    if args.compare && analysis.best_move.is_some() {
+    if args.compare && analysis.best_move.is_some() && !stop.is_stopped() {
         searcher.set_option("SearchMode", "mcts")?;
         request.limits = Limits::nodes(analysis.nodes);
-        request.why = None;
-        mcts = Some(args.analyse(&mut searcher, &game, &request)?);
+        (request.why, request.also_why) = (None, Vec::new());
+        mcts = Some(args.analyse(&mut searcher, &game, &request, &stop)?);
     }
 
     let all: Vec<&Analysis> = mcts.iter().chain([&analysis]).collect();
-    let drawn = picture.map(|(path, format)| {
-        fs::write(path, format.draw(&all))
-            .with_context(|| format!("cannot write {}", path.display()))
-    });
+    if stop.is_stopped() {
+        note("interrupted; this is what had been found");
+    }
+    let drawn = picture.map(|(file, format)| file.write(format.draw(&all)));
     let text = if args.json {
         let report = Report {
             analysis: &analysis,
@@ -111,7 +107,27 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
         tables.collect::<Vec<_>>().join("\n\n")
     };
     output::result(&text).context("cannot write the result")?;
-    drawn.unwrap_or(Ok(()))
+    Ok(drawn.unwrap_or(Ok(()))?)
+}
+
+/// With the handle that Ctrl-C stops. While files load, it still ends the program.
+fn searcher(settings: Settings) -> Result<(Searcher, StopHandle)> {
+    let builder = openbench::searcher_builder().map_err(|cause| anyhow!(cause))?;
+    let mut searcher = builder
+        .settings(settings)
+        .build()
+        .map_err(|error| anyhow!("{error}"))?;
+    let stop = StopHandle::new();
+    let on_interrupt = stop.clone();
+    ctrlc::set_handler(move || on_interrupt.stop())?;
+    searcher.take_notes().iter().for_each(note);
+    for (name, _) in searcher.playing_options() {
+        note(format_args!(
+            "warning: {name} is for play, and has no effect on analysis"
+        ));
+        searcher.unset_option(name)?;
+    }
+    Ok((searcher, stop))
 }
 
 /// The rules that `UCI_Chess960` asks for.
@@ -133,20 +149,24 @@ impl Args {
         request.candidates = self.candidates.into();
         request.min_visits = self.min_visits;
         request.tree_nodes = self.tree.as_ref().map_or(0, |_| self.max_nodes.into());
-        if let Some(text) = &self.why {
+        for text in &self.why {
             // People copy a move with its number.
             let bare = text
                 .trim()
                 .split_once(['.', '…'])
                 .filter(|(number, _)| number.parse::<u32>().is_ok());
             let bare = bare.map_or(text.as_str(), |(_, rest)| rest.trim_start_matches('.'));
-            request.why = Some(parse_move(game.position(), bare.trim()).context("--why")?);
+            let asked = parse_move(game.position(), bare.trim()).context("--why")?;
+            request
+                .also_why
+                .extend(request.why.is_some().then_some(asked));
+            request.why.get_or_insert(asked);
         }
         Ok(request)
     }
 
     /// Where to draw and how. A picture that cannot be made is refused before the search.
-    fn picture(&self, game: &Game, settings: &Settings) -> Result<Option<(&PathBuf, TreeFormat)>> {
+    fn picture(&self, game: &Game, mode: SearchMode) -> Result<Option<(Destination, TreeFormat)>> {
         let Some(path) = &self.tree else {
             return Ok(None);
         };
@@ -156,21 +176,25 @@ impl Args {
                 path.display()
             )
         })?;
-        if settings.mode() == SearchMode::AlphaBeta {
+        if mode == SearchMode::AlphaBeta {
             bail!("--tree: alphabeta mode has no tree to draw");
         }
-        if game.position().move_list().is_empty() {
+        if game.ending().is_some() {
             bail!("--tree: the game is over, so there is no tree to draw");
         }
-        let opened = fs::File::options().append(true).create(true).open(path);
-        opened.with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Some((path, format)))
+        Ok(Some((Destination::new(path, format.kind())?, format)))
     }
 
-    fn analyse(&self, searcher: &mut Searcher, game: &Game, request: &Request) -> Result<Analysis> {
+    fn analyse(
+        &self,
+        searcher: &mut Searcher,
+        game: &Game,
+        request: &Request,
+        stop: &StopHandle,
+    ) -> Result<Analysis> {
         let is_live = !self.json && io::stdout().is_terminal();
         let mut screen = table::Live::default();
-        let analysis = searcher.analyse_with(game, request, &StopHandle::new(), |state| {
+        let analysis = searcher.analyse_with(game, request, stop, |state| {
             if is_live {
                 screen.show(&table::render(state, request.candidates));
             }

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use hybrid::analysis::{Analysis, Standing, in_pawns};
+use hybrid::analysis::{Analysis, Standing, in_words};
 
-use crate::wording::{COLUMNS, cells, chances, counted, listed, side_to_move};
+use crate::rows::Rows;
+use crate::wording::{chances, counted, side_to_move};
 
 const WIDTH: usize = 80;
 const LINE_PLIES: usize = 10;
@@ -18,16 +19,18 @@ pub fn render(analysis: &Analysis, candidates: usize) -> String {
         lines.extend([heading(analysis), String::new()]);
         lines.extend(rows(analysis, candidates));
         lines.push(String::new());
-        lines.push(format!(
-            "Score for {}: {} (W/D/L {})",
-            side_to_move(analysis),
-            in_pawns(analysis.score),
-            chances(analysis.wdl)
-        ));
+    }
+    lines.push(format!(
+        "Score for {}: {} (W/D/L {})",
+        side_to_move(analysis),
+        in_words(analysis.score),
+        chances(analysis.wdl)
+    ));
+    if analysis.best_move.is_some() {
         lines.push(format!("Line: {}", analysis.pv.opening(LINE_PLIES)));
     }
     lines.extend(wrapped(&analysis.summary));
-    if let Some(why) = &analysis.why {
+    for why in analysis.answers() {
         lines.push(String::new());
         lines.extend(wrapped(&why.answer));
     }
@@ -58,29 +61,23 @@ fn heading(analysis: &Analysis) -> String {
 }
 
 fn rows(analysis: &Analysis, candidates: usize) -> Vec<String> {
-    let shown = listed(analysis, candidates);
-    let mut table = vec![COLUMNS.map(str::to_owned)];
-    table.extend(shown.iter().map(|candidate| cells(candidate)));
-    let widths: [usize; 7] = std::array::from_fn(|column| {
-        table
-            .iter()
+    let Rows { heading, rows } = Rows::of(analysis, candidates);
+    let width = |column: usize| {
+        let cells = rows.iter().map(|(_, row)| row).chain([&heading]);
+        cells
             .map(|row| row[column].chars().count())
             .max()
             .unwrap_or(0)
-    });
-    let layout = |row: &[String; 7]| {
-        let numbers = (1..6).map(|column| format!("  {:>1$}", row[column], widths[column]));
-        format!(
-            "{:1$}{2}  {3}",
-            row[0],
-            widths[0],
-            numbers.collect::<String>(),
-            row[6]
-        )
+    };
+    let last = heading.len() - 1;
+    let layout = |row: &[String]| {
+        let numbers = (1..last).map(|column| format!("  {:>1$}", row[column], width(column)));
+        let numbers: String = numbers.collect();
+        format!("{:1$}{numbers}  {2}", row[0], width(0), row[last])
     };
 
-    let mut lines = vec![layout(&table[0])];
-    for (candidate, row) in shown.iter().zip(&table[1..]) {
+    let mut lines = vec![layout(&heading)];
+    for (candidate, row) in &rows {
         lines.push(layout(row));
         if let Some(refutation) = &candidate.refutation {
             let plies = candidate
@@ -90,7 +87,7 @@ fn rows(analysis: &Analysis, candidates: usize) -> Vec<String> {
             lines.push(format!(
                 "{:1$}  refuted by {2}",
                 "",
-                widths[0],
+                width(0),
                 refutation.opening(plies)
             ));
         }
@@ -98,13 +95,13 @@ fn rows(analysis: &Analysis, candidates: usize) -> Vec<String> {
     let others = analysis
         .candidates
         .iter()
-        .filter(|other| shown.iter().all(|row| row.uci != other.uci));
+        .filter(|other| rows.iter().all(|(row, _)| row.uci != other.uci));
     let vetoed = others
         .clone()
         .filter(|other| other.standing == Standing::Vetoed)
         .count();
     let more = counted(others.count() as u64, "more move", "more moves");
-    match (analysis.candidates.len() - shown.len(), vetoed) {
+    match (analysis.candidates.len() - rows.len(), vetoed) {
         (0, _) => {}
         (_, 0) => lines.push(format!("and {more}")),
         _ => lines.push(format!("and {more}, {vetoed} of them vetoed")),

@@ -9,6 +9,8 @@ use engine_core::formats::pgn::{PgnGame, Ply, Variation};
 use hybrid::analysis::{MoveReview, in_pawns};
 use hybrid::{Move, Position};
 
+use crate::wording::{before_and_after, standing_of_white, tablebase_result};
+
 const SIGNATURE: &str = "[%tribune";
 const EVAL: &str = "[%eval ";
 /// The glyphs `!` to `?!`, of which a move has one at most.
@@ -31,8 +33,9 @@ pub fn annotate(game: &mut PgnGame, moves: &[MoveReview]) {
 }
 
 fn write(ply: &mut Ply, position: &Position, review: &MoveReview) {
-    let (before, after) = (in_pawns(review.score_before), in_pawns(review.score_after));
-    let mut comment = format!("{EVAL}{}]", after.trim_start_matches('+'));
+    let [before, after] = before_and_after(review);
+    let eval = in_pawns(review.score_after);
+    let mut comment = format!("{EVAL}{}]", eval.trim_start_matches('+'));
     let is_played = |line: &[String]| line.first() == Some(&review.uci);
     if let Some(mark) = review.mark {
         let mut glyph = String::new();
@@ -42,16 +45,21 @@ fn write(ply: &mut Ply, position: &Position, review: &MoveReview) {
         }
         let trap = review.traps.iter().find(|trap| is_played(&trap.line.uci));
         let trap = trap.map(|trap| format!(", into a trap (policy {:.0}%)", trap.prior * 100.0));
-        comment += &format!(
-            " {SIGNATURE}{glyph}] {mark}{}: {} was best.",
-            trap.unwrap_or_default(),
-            review.best.opening(1)
-        );
+        let best = match review.best.opening(1) {
+            "" => "claiming the draw",
+            best => best,
+        };
+        let trap = trap.unwrap_or_default();
+        comment += &format!(" {SIGNATURE}{glyph}] {mark}{trap}: {best} was best.");
         add_line(ply, position, &review.best.uci, &format!("Best, {before}."));
         if let Some(refutation) = &review.refutation {
             let line = [std::slice::from_ref(&review.uci), &refutation.uci].concat();
             add_line(ply, position, &line, &format!("Refutation, {after}."));
         }
+    }
+    if let Some(entry) = review.tablebase {
+        let result = tablebase_result(entry, review.mover());
+        comment += &format!(" {SIGNATURE}] Tablebases: {result}.");
     }
     ply.comments.push(comment);
     for trap in review
@@ -62,7 +70,7 @@ fn write(ply: &mut Ply, position: &Position, review: &MoveReview) {
         let remark = format!(
             "Trap (policy {:.0}%), {}.",
             trap.prior * 100.0,
-            in_pawns(trap.score)
+            standing_of_white(trap.score)
         );
         add_line(ply, position, &trap.line.uci, &remark);
     }

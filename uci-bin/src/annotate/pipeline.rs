@@ -173,6 +173,9 @@ impl Pipeline {
                 let reply = self
                     .wait(&stretch, tick)
                     .ok_or_else(|| anyhow!("line {line}: a thread failed"))??;
+                if let Some((last, next)) = moves.last_mut().zip(reply.review.moves.first()) {
+                    last.lead_into(next);
+                }
                 moves.extend(reply.review.moves);
                 *degraded = degraded.take().or(reply.review.degraded);
                 *is_recalled &= reply.is_recalled;

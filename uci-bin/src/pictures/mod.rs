@@ -10,9 +10,10 @@ mod trend_plot;
 
 use std::path::Path;
 
-use hybrid::analysis::{Analysis, SearchTree, TreeNode};
+use engine_core::output::Kind;
+use hybrid::analysis::{Analysis, Candidate, SearchTree, TreeNode};
 
-use crate::wording::{bound, counted};
+use crate::wording::{bound, counted, score_and_depth, verdict};
 
 pub const PAGE_END: &str = "</main>\n</body>\n</html>\n";
 const VETO_COLOUR: &str = "#d1242f";
@@ -32,6 +33,14 @@ impl TreeFormat {
             "dot" | "gv" => Some(Self::Dot),
             "html" | "htm" => Some(Self::Html),
             _ => None,
+        }
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Svg => Kind::SVG,
+            Self::Dot => Kind::DOT,
+            Self::Html => Kind::PAGE,
         }
     }
 
@@ -86,18 +95,34 @@ impl Panel<'_> {
     fn border(&self, node: &TreeNode) -> f32 {
         0.6 + 4.0 * node.visits as f32 / self.tree.nodes[0].visits.max(1) as f32
     }
-}
 
-/// What alpha-beta says of the move into a node.
-fn verdict(node: &TreeNode) -> String {
-    match node.check {
-        Some(check) if node.vetoed => format!(
-            "Vetoed: it scores {} at depth {}",
-            bound(&check),
-            check.depth
-        ),
-        Some(check) => format!("Open: it scores {} at depth {}", bound(&check), check.depth),
-        None => "Open: alpha-beta has not checked it".to_owned(),
+    /// The record of the move into a node, if it is a root move that has been examined.
+    fn examined(&self, node: &TreeNode) -> Option<&Candidate> {
+        let [uci] = &node.line.uci[..] else {
+            return None;
+        };
+        let candidate = self.analysis.candidate(uci);
+        candidate.filter(|candidate| candidate.examination.is_some())
+    }
+
+    /// What alpha-beta or the tablebases say of the move into a node.
+    fn verdict(&self, node: &TreeNode) -> String {
+        if let Some(candidate) = self.examined(node) {
+            let source = match score_and_depth(candidate) {
+                [score, depth] if !depth.is_empty() => format!("Scores {score} at depth {depth}"),
+                _ => "By the tablebases".to_owned(),
+            };
+            return format!("{source}: {}", verdict(candidate));
+        }
+        let standing = if node.vetoed { "vetoed" } else { "open" };
+        match node.check {
+            Some(check) => format!(
+                "Scores {} at depth {}: {standing}",
+                bound(&check),
+                check.depth
+            ),
+            None => "Alpha-beta has not checked it".to_owned(),
+        }
     }
 }
 

@@ -3,10 +3,11 @@
 use engine_core::formats::RecordError;
 use engine_core::formats::pgn::PgnGame;
 use hybrid::Color;
-use hybrid::analysis::{Mark, MoveReview, Trap, expected_score, in_pawns};
+use hybrid::analysis::{Mark, MoveReview, Trap, expected_score};
 
-use super::board::{self, GOOD_COLOUR, side_to_move};
+use super::board::{self, GOOD_COLOUR};
 use super::{OPEN_COLOUR, VETO_COLOUR, escape, page_start};
+use crate::wording::{before_and_after, standing_of_white};
 
 const MAX_MOMENTS: usize = 8;
 const LINE_PLIES: usize = 6;
@@ -95,7 +96,7 @@ fn move_number(review: &MoveReview) -> &str {
 
 /// The move with its number and its mark.
 fn label(review: &MoveReview) -> String {
-    let dots = side_to_move(&review.fen).fold_wb(".", "...");
+    let dots = review.mover().fold_wb(".", "...");
     format!(
         "{}{dots}{}{}",
         move_number(review),
@@ -129,7 +130,7 @@ fn graph(line: usize, moves: &[MoveReview], critical: &[usize]) -> String {
         let dot = format!(
             "<circle cx=\"{across:.1}\" cy=\"{level:.1}\" r=\"5\" {paint}><title>{} {}</title></circle>",
             label(review),
-            in_pawns(review.score_after)
+            before_and_after(review)[1]
         );
         dots += &if critical.contains(&ply) {
             format!("<a href=\"#g{line}-{ply}\">{dot}</a>")
@@ -165,11 +166,7 @@ fn tally(players: &[String; 2], moves: &[MoveReview]) -> String {
     html.extend(MARKS.map(|(_, name, colour)| dot(name, colour)));
     html += &dot("Traps avoided", TRAP_COLOUR);
     for (player, side) in players.iter().zip([Color::White, Color::Black]) {
-        let own = || {
-            moves
-                .iter()
-                .filter(|review| side_to_move(&review.fen) == side)
-        };
+        let own = || moves.iter().filter(|review| review.mover() == side);
         html += &format!("</tr><tr><td>{player}</td>");
         html.extend(MARKS.map(|(mark, ..)| {
             format!(
@@ -202,12 +199,12 @@ fn moment(review: &MoveReview) -> String {
                 .first()
                 .map(|uci| (uci.as_str(), GOOD_COLOUR)),
         );
-        text += &format!(
-            "<p>{mark}: from {} to {}.</p><p>Best was {}.</p>",
-            in_pawns(review.score_before),
-            in_pawns(review.score_after),
-            review.best.opening(LINE_PLIES)
-        );
+        let [before, after] = before_and_after(review);
+        let best = match review.best.opening(LINE_PLIES) {
+            "" => "to claim the draw",
+            best => best,
+        };
+        text += &format!("<p>{mark}: {before} → {after}.</p><p>Best was {best}.</p>");
     }
     if let Some(line) = &review.refutation {
         text += &format!("<p>Refuted by {}.</p>", line.opening(LINE_PLIES));
@@ -219,9 +216,9 @@ fn moment(review: &MoveReview) -> String {
         } else {
             arrows.extend(trap.line.uci.first().map(|uci| (uci.as_str(), TRAP_COLOUR)));
             text += &format!(
-                "<p>Trap ({liking}): {}, with {}.</p>",
+                "<p>Trap ({liking}): {} ({}).</p>",
                 trap.line.opening(LINE_PLIES),
-                in_pawns(trap.score)
+                standing_of_white(trap.score)
             );
         }
     }

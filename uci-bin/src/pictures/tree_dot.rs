@@ -1,6 +1,6 @@
 //! Trees for Graphviz. Their text is SAN and numbers, which need no escaping.
 
-use super::{OPEN_COLOUR, Panel, follows_black, verdict};
+use super::{OPEN_COLOUR, Panel, follows_black};
 
 pub fn graph(panels: &[Panel<'_>]) -> String {
     let mut dot = "digraph tribune {\n  fontname=Helvetica\n  ordering=out\n  \
@@ -14,7 +14,7 @@ pub fn graph(panels: &[Panel<'_>]) -> String {
         );
         for (index, node) in panel.tree.nodes.iter().enumerate() {
             let (name, tooltip) = match node.parent {
-                Some(_) => (node.san.as_str(), verdict(node)),
+                Some(_) => (node.san.as_str(), panel.verdict(node)),
                 None => ("root", node.fen.clone()),
             };
             dot += &format!(

@@ -4,9 +4,9 @@ use hybrid::analysis::{Standing, TreeNode};
 
 use super::{
     OPEN_COLOUR, PAGE_END, Panel, VETO_COLOUR, board, escape, page_start, tree_svg, trend_plot,
-    verdict,
 };
-use crate::wording::{COLUMNS, cells, chances, grouped, listed, percent, side_to_move};
+use crate::rows::Rows;
+use crate::wording::{chances, grouped, percent, side_to_move};
 
 const ROWS: usize = 8;
 const LINE_PLIES: usize = 8;
@@ -24,7 +24,7 @@ pub fn page(panels: &[Panel<'_>]) -> String {
         analysis.fen,
         escape(&analysis.summary)
     );
-    if let Some(why) = &analysis.why {
+    for why in analysis.answers() {
         html += &format!("<p>{}</p>\n", escape(&why.answer));
     }
     html += &table(main);
@@ -66,13 +66,10 @@ pub fn page(panels: &[Panel<'_>]) -> String {
 
 fn table(panel: &Panel<'_>) -> String {
     let mut html = "<div class=\"scroll\"><table class=\"candidates\">\n<tr>".to_owned();
-    html.extend(
-        COLUMNS
-            .iter()
-            .chain(&["Refutation"])
-            .map(|name| format!("<th>{name}</th>")),
-    );
-    for candidate in listed(panel.analysis, ROWS) {
+    let Rows { heading, rows } = Rows::of(panel.analysis, ROWS);
+    html.extend(heading.iter().map(|name| format!("<th>{name}</th>")));
+    html += "<th>Refutation</th>";
+    for (candidate, cells) in rows {
         let is_bad = matches!(candidate.standing, Standing::Vetoed | Standing::Refuted);
         html += if is_bad {
             "</tr>\n<tr class=\"bad\">"
@@ -83,7 +80,7 @@ fn table(panel: &Panel<'_>) -> String {
             .refutation
             .as_ref()
             .map_or("", |line| line.opening(LINE_PLIES));
-        let row = cells(candidate).into_iter().chain([refutation.to_owned()]);
+        let row = cells.into_iter().chain([refutation.to_owned()]);
         html.extend(row.map(|cell| format!("<td>{}</td>", escape(&cell))));
     }
     html + "</tr>\n</table></div>\n"
@@ -97,17 +94,7 @@ fn details(panel: &Panel<'_>, node: &TreeNode) -> String {
         .map(|uci| (uci.as_str(), OPEN_COLOUR))
         .into_iter()
         .collect();
-    // A root move's examination is deeper than its check.
-    let examined = match &node.line.uci[..] {
-        [uci] => panel
-            .analysis
-            .candidate(uci)
-            .filter(|candidate| candidate.examination.is_some()),
-        _ => None,
-    };
-    let refutation = examined.map_or(node.refutation.as_ref(), |candidate| {
-        candidate.refutation.as_ref()
-    });
+    let refutation = node.refutation.as_ref();
     arrows.extend(
         refutation
             .and_then(|line| line.uci.first())
@@ -121,12 +108,13 @@ fn details(panel: &Panel<'_>, node: &TreeNode) -> String {
     );
 
     let side = board::side_to_move(&node.fen) ^ node.parent.is_some();
-    let figures = format!(
-        "{} visits, W/D/L {} for {}",
-        grouped(node.visits),
-        chances(node.wdl),
-        side.fold_wb("White", "Black")
-    );
+    let mut figures = format!("{} visits", grouped(node.visits));
+    // Beside the tablebases' word, the tree's guess would only mislead.
+    let mut candidates = panel.analysis.candidates.iter();
+    if candidates.any(|candidate| candidate.tree_wdl.is_some()) {
+        let side = side.fold_wb("White", "Black");
+        figures += &format!(", the tree's own W/D/L {} for {side}", chances(node.wdl));
+    }
     if node.parent.is_none() {
         return html + &format!("<h3>{}</h3><p>{figures}.</p>", escape(&panel.title()));
     }
@@ -136,15 +124,8 @@ fn details(panel: &Panel<'_>, node: &TreeNode) -> String {
         panel.name(),
         percent(node.prior),
         if node.vetoed { " class=\"bad\"" } else { "" },
-        verdict(node)
+        panel.verdict(node)
     );
-    if let Some(found) = examined.and_then(|candidate| candidate.examination.as_ref()) {
-        html += &format!(
-            "<p>Examined to depth {}, it {}.</p>",
-            found.depth,
-            found.cost()
-        );
-    }
     if let Some(line) = refutation {
         html += &format!("<p>Refuted by {}.</p>", escape(line.opening(LINE_PLIES)));
     }

@@ -2,7 +2,7 @@
 
 use hybrid::analysis::TreeNode;
 
-use super::{OPEN_COLOUR, Panel, VETO_COLOUR, board, escape, follows_black, layout, verdict};
+use super::{OPEN_COLOUR, Panel, VETO_COLOUR, board, escape, follows_black, layout};
 use crate::wording::{grouped, percent, side_to_move};
 
 const FONT: &str = "font-family=\"Helvetica, Arial, sans-serif\"";
@@ -140,7 +140,7 @@ fn node_box(panel: &Panel<'_>, node: &TreeNode, width: usize) -> String {
             node.line.san,
             grouped(node.visits),
             percent(node.prior),
-            verdict(node)
+            panel.verdict(node)
         ),
         None => node.fen.clone(),
     };

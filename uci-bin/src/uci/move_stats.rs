@@ -11,7 +11,8 @@ impl Printer {
             return Vec::new();
         };
         let moves = outcome.root_moves.iter().enumerate().rev();
-        let lines = moves.map(|(rank, entry)| self.move_stat(rank, entry));
+        let chosen = outcome.root_moves.first().and_then(|chosen| chosen.wdl);
+        let lines = moves.map(|(rank, entry)| self.move_stat(rank, entry, chosen));
         let summary = format!(
             "info string node ({}) {} {} (Q: {:.5}) {}",
             outcome.root_moves.len(),
@@ -23,23 +24,44 @@ impl Printer {
         lines.chain([summary]).collect()
     }
 
-    fn move_stat(&self, rank: usize, entry: &RootMove) -> String {
+    fn move_stat(&self, rank: usize, entry: &RootMove, chosen: Option<Wdl>) -> String {
         let verdict = entry.verdict.map_or_else(String::new, |verdict| {
             let veto = if verdict.vetoed { "yes" } else { "no" };
             format!(" (Check: {}) (Veto: {veto})", verdict.depth)
         });
-        let figures = entry.figures;
+        let (mut wdl, mut figures) = (entry.wdl, entry.figures);
+        // A veto leaves a move's mean as it stood, and Nibbler shows nothing else of the move.
+        for ceiling in veto_bound(entry)
+            .into_iter()
+            .flat_map(|own| [Some(own), chosen])
+            .flatten()
+        {
+            wdl = wdl.map(|mean| {
+                if mean.q() > ceiling.q() {
+                    ceiling
+                } else {
+                    mean
+                }
+            });
+            figures.terms.q = figures.terms.q.min(ceiling.q());
+        }
         format!(
             "info string {} ({rank}) {} {} (Q: {:.5}) (U: {:.5}) (S: {:.5}) {}{verdict}",
             self.written(entry.played),
             counts(entry.visits, figures.in_flight, entry.prior),
-            outlook(entry.wdl, figures.moves_left),
+            outlook(wdl, figures.moves_left),
             figures.terms.q,
             figures.terms.u,
             figures.terms.score(),
             own_value(figures.own_value),
         )
     }
+}
+
+/// The best chances that a vetoed move can have.
+fn veto_bound(entry: &RootMove) -> Option<Wdl> {
+    let most = entry.verdict.filter(|verdict| verdict.vetoed)?.at_most?;
+    Some(Wdl::from_value(most.to_value()))
 }
 
 fn counts(visits: u64, in_flight: u64, policy: f32) -> String {

@@ -1,8 +1,10 @@
 //! `tribune analyse` and `tribune annotate`, run as a user runs them.
 
+mod agreement;
 mod analyse;
 mod annotate;
 mod reading;
+mod records;
 
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
