@@ -1,12 +1,12 @@
 //! The `suite` command: test positions, puzzles, and the centipawns that chosen moves lose.
 
+mod bookmark;
 mod case;
 mod puzzles;
 mod read;
 mod reference;
 mod scores;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,6 +23,7 @@ use crate::limit::{Limit, LimitArgs};
 use crate::progress::Progress;
 use crate::report::{self, Block, Document, OutputArgs};
 use crate::{files, pool};
+use bookmark::Bookmark;
 use case::Case;
 use reference::Reference;
 use scores::{MoveResult, PositionResult, SuiteResult, Total};
@@ -84,12 +85,14 @@ struct Figures<'a> {
     cpu: String,
 }
 
+/// A file's result, which is still empty, and its positions.
+type Suite = (SuiteResult, Vec<Case>);
+
 struct Examiner {
     players: Vec<Player>,
     limit: Limit,
     timeout: Duration,
     reference: Option<Reference>,
-    usage: Mutex<Vec<Usage>>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -103,8 +106,10 @@ pub fn run(args: Args) -> Result<()> {
         .iter()
         .map(|path| load(path, &args))
         .collect::<Result<Vec<_>>>()?;
-    let examiner = Examiner::new(&args, limit)?;
+    let mut examiner = Examiner::new(&args, limit)?;
     args.output.check()?;
+    let mut bookmark = examiner.bookmark(&suites, args.chess960)?;
+    bookmark.settle_costs(&mut examiner.players, |players| calibrate(players, limit))?;
     let reference = examiner.reference.as_ref();
     let mut stables = args.resources.stables(
         examiner
@@ -114,26 +119,26 @@ pub fn run(args: Args) -> Result<()> {
     )?;
 
     pool::stop_on_ctrl_c()?;
-    let total = suites.iter().map(|(_, cases)| cases.len() as u64).sum();
-    let progress = Mutex::new(Progress::new("positions", 0));
+    let bookmark = examiner.examine_all(&mut stables, &suites, bookmark)?;
+    drop(stables);
+
+    let mut answers = bookmark.close();
+    let mut usage = vec![Usage::default(); examiner.players.len()];
     let mut results = Vec::new();
     for (mut suite, cases) in suites {
-        let positions = Mutex::new(BTreeMap::new());
-        pool::run(
-            &mut stables,
-            cases.iter().enumerate(),
-            |stable, (index, case)| {
-                let result = examiner
-                    .examine(stable, case)
-                    .with_context(|| format!("at {} of {}", case.id, suite.file))?;
-                positions.lock().insert(index, result);
-                progress
-                    .lock()
-                    .advance(|| (Some(total), suite.file.clone()));
-                Ok(())
-            },
-        )?;
-        suite.positions = positions.into_inner().into_values().collect();
+        for (case, answers) in cases.iter().zip(&mut answers) {
+            let (moves, spent): (_, Vec<_>) = answers.into_iter().unzip();
+            usage
+                .iter_mut()
+                .zip(&spent)
+                .for_each(|(sum, part)| *sum += part);
+            suite.positions.push(PositionResult {
+                id: case.id.clone(),
+                fen: case.game.position().fen(),
+                max_points: case.max_points(),
+                moves,
+            });
+        }
         let totals = examiner
             .players
             .iter()
@@ -142,11 +147,10 @@ pub fn run(args: Args) -> Result<()> {
         suite.totals = totals.collect();
         results.push(suite);
     }
-    drop((progress, stables));
 
     let figures = Figures {
         suites: results,
-        usage: examiner.usage.lock().clone(),
+        usage,
         limit,
         players: &examiner.players,
         reference: reference.map(|reference| &reference.player),
@@ -186,7 +190,7 @@ impl Figures<'_> {
     }
 }
 
-fn load(path: &Path, args: &Args) -> Result<(SuiteResult, Vec<Case>)> {
+fn load(path: &Path, args: &Args) -> Result<Suite> {
     let variant = if args.chess960 {
         Variant::Chess960
     } else {
@@ -240,7 +244,7 @@ fn load(path: &Path, args: &Args) -> Result<(SuiteResult, Vec<Case>)> {
 impl Examiner {
     fn new(args: &Args, limit: Limit) -> Result<Self> {
         let spec = |text: &String| Spec::parse(text, BareWord::SearchMode);
-        let mut players = args.resources.players(
+        let players = args.resources.players(
             &args.player.iter().map(spec).collect::<Result<Vec<_>>>()?,
             limit,
         )?;
@@ -254,9 +258,7 @@ impl Examiner {
             Reference::open(player, args.reference_depth, timeout, &args.cache)
         });
         let reference = reference.transpose()?;
-        calibrate(&mut players, limit)?;
         Ok(Self {
-            usage: Mutex::new(vec![Usage::default(); players.len()]),
             players,
             limit,
             timeout,
@@ -264,20 +266,62 @@ impl Examiner {
         })
     }
 
-    fn examine(&self, stable: &mut Stable, case: &Case) -> Result<PositionResult> {
-        let moves = self.players.iter().enumerate().map(|(seat, player)| {
-            self.answer(stable, seat, case)
-                .with_context(|| player.name.clone())
-        });
-        Ok(PositionResult {
-            id: case.id.clone(),
-            fen: case.game.position().fen(),
-            max_points: case.max_points(),
-            moves: moves.collect::<Result<_>>()?,
-        })
+    fn bookmark(&self, suites: &[Suite], chess960: bool) -> Result<Bookmark> {
+        let files = suites
+            .iter()
+            .map(|(suite, cases)| (&suite.sha256, cases.len()));
+        let reference = self.reference.as_ref();
+        Bookmark::open(&(
+            files.collect::<Vec<_>>(),
+            chess960,
+            &self.players,
+            self.limit,
+            reference.map(|reference| (&reference.player, reference.depth)),
+        ))
     }
 
-    fn answer(&self, stable: &mut Stable, seat: usize, case: &Case) -> Result<MoveResult> {
+    /// Has every player answer each position that the bookmark lacks.
+    fn examine_all(
+        &self,
+        stables: &mut [Stable],
+        suites: &[Suite],
+        bookmark: Bookmark,
+    ) -> Result<Bookmark> {
+        let all = suites
+            .iter()
+            .flat_map(|(suite, cases)| cases.iter().map(move |case| (suite, case)));
+        let (total, done) = (all.clone().count() as u64, bookmark.done());
+        let wanted: Vec<_> = all
+            .enumerate()
+            .filter(|(number, _)| !bookmark.has(*number))
+            .collect();
+        let mut progress = Progress::new("positions", done as u64);
+        if done > 0 {
+            progress.note(&format!("Resuming after {done} positions"));
+        }
+        let ledger = Mutex::new((bookmark, progress));
+        let ended = pool::run(
+            stables,
+            wanted.into_iter(),
+            |stable, (number, (suite, case))| {
+                let answers = self.players.iter().enumerate().map(|(seat, player)| {
+                    self.answer(stable, seat, case).with_context(|| {
+                        format!("at {} of {}: {}", case.id, suite.file, player.name)
+                    })
+                });
+                let answers = answers.collect::<Result<_>>()?;
+                let (bookmark, progress) = &mut *ledger.lock();
+                bookmark.add(number, answers);
+                progress.advance(|| (Some(total), suite.file.clone()));
+                Ok(())
+            },
+        );
+        let (bookmark, _) = ledger.into_inner();
+        ended.map_err(|error| bookmark.keep_after(error))?;
+        Ok(bookmark)
+    }
+
+    fn answer(&self, stable: &mut Stable, seat: usize, case: &Case) -> Result<(MoveResult, Usage)> {
         let player = &self.players[seat];
         let limit = self.limit.scaled(player.odds);
         let allowed = self.timeout
@@ -300,18 +344,18 @@ impl Examiner {
                 .map_or(0.0, |(after, before)| after - before);
             Ok((attempt, usage))
         })?;
-        self.usage.lock()[seat] += &usage;
 
         let played = attempt.first.played;
         let loss = self
             .reference
             .as_ref()
             .map(|reference| reference.loss(stable, self.players.len(), &case.game, played));
-        Ok(MoveResult {
+        let result = MoveResult {
             played: played.to_uci(case.game.variant()),
             solved: attempt.solved,
             points: attempt.points,
             loss: loss.transpose().context("the reference search failed")?,
-        })
+        };
+        Ok((result, usage))
     }
 }

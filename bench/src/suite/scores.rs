@@ -1,6 +1,6 @@
 //! The results of a suite, summed and compared.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::report::{Block, Document, Table, fixed, percent, with_error};
 use crate::stats::Z_95;
@@ -14,7 +14,7 @@ pub struct PositionResult {
     pub moves: Vec<MoveResult>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct MoveResult {
     #[serde(rename = "move")]
     pub played: String,

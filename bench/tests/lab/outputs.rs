@@ -67,3 +67,42 @@ fn a_page_keeps_its_link_and_its_permissions() {
             .contains("</html>")
     );
 }
+
+/// The engine answers at once, and interrupts the lab at its third search if a file tells it to.
+#[cfg(unix)]
+#[test]
+fn a_suite_goes_on_after_ctrl_c() {
+    let lab = Lab::new();
+    let engine = r#"while read -r word rest; do case $word in
+        uci) echo uciok;; isready) echo readyok;; quit) exit;;
+        go) echo >> searches
+            if [ -e armed ] && [ $(wc -l < searches) -eq 3 ]; then kill -INT $PPID; exit; fi
+            echo 'info depth 1 nodes 7 score cp 0'; echo bestmove e3d4;;
+        esac; done"#;
+    lab.write("engine", &format!("#!/bin/sh\n{engine}\n"));
+    assert!(
+        lab.program("chmod", "+x engine")
+            .status()
+            .unwrap()
+            .success()
+    );
+    let records = ["Kd4", "Kf4", "Kd4", "Ke4", "Kd4"];
+    let records = records.map(|best| format!("8/8/4k3/8/8/4K3/4P3/8 w - - bm {best};\n"));
+    lab.write("suite.epd", &records.concat());
+    let command = "suite suite.epd -p cmd=./engine --nodes 7 --concurrency 1";
+    lab.write("armed", "");
+    let stopped = lab.program(crate::BINARY, command).output().unwrap();
+    assert!(String::from_utf8_lossy(&stopped.stderr).contains("the same command resumes"));
+    assert!(!stopped.status.success());
+    std::fs::remove_file(lab.path("armed")).unwrap();
+
+    let searched = |command: &str| {
+        lab.write("searches", "");
+        let report = lab.json(command);
+        assert_eq!(report["usage"][0]["nodes"], 5 * 7);
+        (lab.read("searches").len(), report["suites"].clone())
+    };
+    assert_eq!(searched(&command.replace("--nodes 7", "--nodes 8")).0, 5);
+    let (resumed, whole) = (searched(command), searched(command));
+    assert_eq!((resumed.0, whole.0, resumed.1), (3, 5, whole.1));
+}
