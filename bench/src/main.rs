@@ -79,13 +79,20 @@ fn run(command: Command) -> Result<()> {
         Command::Rate(args) => rate::run(args),
         Command::Report(args) => lab::folders::report(args),
         Command::Merge(args) => lab::folders::merge(args),
-        Command::Datagen(source) => datagen::run(source),
-        Command::Train(args) => train::run(args),
+        Command::Datagen(source) => datagen::run(source).map_err(with_way_on),
+        Command::Train(args) => train::run(args).map_err(with_way_on),
         Command::NetEval(args) => net_eval::run(args),
         Command::NetSpeed(args) => net_speed::run(args),
         Command::NnueEval(args) => nnue_eval::run(args),
         Command::Serve => engine::serve::run(),
     }
+}
+
+fn with_way_on(error: anyhow::Error) -> anyhow::Error {
+    if error.is::<pool::Interrupted>() {
+        return error.context(pool::RESUMES);
+    }
+    error
 }
 
 fn main() -> ExitCode {

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 
+pub const RESUMES: &str = "stopped; the same command resumes";
+
 static STOPPING: AtomicBool = AtomicBool::new(false);
 
 /// Work was given up because the program is stopping.

@@ -181,7 +181,7 @@ impl Session {
             return played;
         }
         summary::publish(&self.folder, &self.experiment, &args.output)?;
-        played.context("stopped; the same command resumes")
+        played.context(pool::RESUMES)
     }
 }
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::scores::MoveResult;
 use crate::engine::Player;
-use crate::files;
 use crate::lab::{DEFAULT_HOME, Usage};
+use crate::{files, pool};
 
 const VERSION: u32 = 1;
 const SAVING_INTERVAL: Duration = Duration::from_secs(60);
@@ -83,7 +83,7 @@ impl Bookmark {
             return error;
         }
         error.context(match self.save() {
-            Ok(()) => "stopped; the same command resumes".to_owned(),
+            Ok(()) => pool::RESUMES.to_owned(),
             Err(cause) => format!("stopped, and {cause:#}"),
         })
     }
