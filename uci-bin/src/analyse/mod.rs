@@ -81,6 +81,7 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
     let picture = args.picture(&game, mode)?;
 
     let analysis = args.analyse(&mut searcher, &game, &request, &stop)?;
+    searcher.take_notes().iter().for_each(note);
     let mut mcts = None;
     if args.compare && analysis.best_move.is_some() && !stop.is_stopped() {
         searcher.set_option("SearchMode", "mcts")?;

@@ -15,6 +15,7 @@ use hybrid::{Limits, Searcher, StopHandle, Variant};
 
 use super::journal::Journal;
 use super::stretch::{Stretch, stretches};
+use crate::wording;
 
 const GAMES_PER_THREAD: usize = 4;
 const TAGS: [&str; 6] = ["Event", "White", "Black", "Result", "FEN", "Variant"];
@@ -91,6 +92,7 @@ impl Worker {
                     .review_with(game, *skipped, limits, &self.stop, |_| count(1))?
             }
         };
+        self.searcher.take_notes().iter().for_each(wording::note);
         let is_sound = !self.stop.is_stopped() && review.degraded.is_none();
         if let Some(journal) = journal.filter(|_| is_sound && !is_recalled) {
             journal.keep(stretch, &review)?;
