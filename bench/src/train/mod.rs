@@ -53,10 +53,11 @@ pub struct Args {
     /// Start from the weights, and so with the size, of this earlier run
     #[arg(long, value_name = "DIR")]
     init: Option<PathBuf>,
-    /// Neurons, or a ResNet's channels [default: 512 for nnue, 256 for policy, 64 for resnet]
+    /// Neurons in multiples of 128, at most 4096 for nnue and 2048 for policy; or a ResNet's
+    /// channels, at most 512 [default: 512 for nnue, 256 for policy, 64 for resnet]
     #[arg(long, value_name = "N")]
     width: Option<usize>,
-    /// A ResNet's blocks [default: 6]
+    /// A ResNet's blocks, at most 40 [default: 6]
     #[arg(long, value_name = "N")]
     blocks: Option<usize>,
     /// About how many times to go through the data, at most a million

@@ -13,7 +13,8 @@ use super::curvature::{Curvature, add, dot};
 const EXACT_PLAYERS: usize = 300;
 const LOOSEST_DIRECTIONS: usize = 32;
 const SAMPLES: usize = 64;
-const TOLERANCE: f64 = 0.03;
+/// In standard deviations. A sample strays by one in every direction, but its error may lie in few.
+const SAMPLE_ERROR: f64 = 0.15;
 
 pub fn of_ratings(curvature: &Curvature) -> Vec<f64> {
     if curvature.diagonal.len() - 2 <= EXACT_PLAYERS {
@@ -35,13 +36,14 @@ pub fn exact(curvature: &Curvature) -> Vec<f64> {
 
 fn estimated(curvature: &Curvature) -> Vec<f64> {
     let mut random = ChaCha8Rng::seed_from_u64(0);
-    let mut sample = || curvature.solve(curvature.noise(&mut random), TOLERANCE);
+    let tolerance = SAMPLE_ERROR / (curvature.diagonal.len() as f64).sqrt();
+    let mut sample = || curvature.solve(curvature.noise(&mut random), tolerance);
     let mut sum = Sum::new(curvature);
     for _ in 0..LOOSEST_DIRECTIONS {
         // Dividing once more favours the directions that the games say least about.
         let rest = sum.outside_basis(sample());
         let weighted = rest.iter().zip(&curvature.diagonal).map(|(a, b)| a * b);
-        sum.extend_basis(curvature.solve(weighted.collect(), TOLERANCE));
+        sum.extend_basis(curvature.solve(weighted.collect(), tolerance));
     }
     for _ in 0..SAMPLES {
         let rest = sum.outside_basis(sample());
