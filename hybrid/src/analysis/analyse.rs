@@ -5,16 +5,13 @@ use std::time::{Duration, Instant};
 
 use engine_core::{Game, Move};
 
-use super::bar::Bar;
 use super::examiner::{Budget, Examiner, Tools, search_limits};
 use super::finding::Subject;
 use super::ledger::Ledger;
 use super::trends::Recorder;
-use super::{Analysis, Check, Request, SearchTree, Standing, Variation, explain, question};
+use super::{Analysis, Request, SearchTree, explain, question};
 use crate::{Error, Outcome, RootMove, Searcher, StopHandle};
 
-/// Enough to find again what a check has seen.
-const NODES_PER_VETO: u64 = 20_000;
 /// With no limit of time, an examination gets as many nodes as the search had, and at least these.
 const LEAST_NODES: u64 = 500_000;
 /// What examinations still get when the search has been stopped.
@@ -101,72 +98,14 @@ impl Searcher {
         });
         (analysis.why, analysis.also_why) = (answers.next(), answers.collect());
 
-        let budget = budget.with_nodes(NODES_PER_VETO);
         examiner.refute_vetoed_moves(game, &mut analysis, budget)?;
         if let Some(recorder) = recorder {
             let mut tree = SearchTree::new(&self.memory.tree.read(), game, &recorder, request);
             tree.follow(&analysis.candidates);
-            examiner.refute_vetoed_nodes(game, &mut tree, &recorder, budget)?;
+            examiner.refute_vetoed_nodes(game, &mut tree, recorder.bars().as_ref(), budget)?;
             analysis.tree = Some(tree);
         }
         Ok(analysis)
-    }
-}
-
-impl Examiner<'_> {
-    /// A check leaves no line but what the hash table has kept, which may not refute the move.
-    fn refute_vetoed_moves(
-        &mut self,
-        game: &Game,
-        analysis: &mut Analysis,
-        budget: Budget<'_>,
-    ) -> Result<(), Error> {
-        let bar = Bar(analysis.bar);
-        for candidate in &mut analysis.candidates {
-            if candidate.standing == Standing::Vetoed && candidate.examination.is_none() {
-                let line = std::slice::from_ref(&candidate.uci);
-                candidate.refutation = self.refute(game, line, candidate.check, |_| bar, budget)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Those below the root, whose own moves have their candidates' refutations.
-    fn refute_vetoed_nodes(
-        &mut self,
-        game: &Game,
-        tree: &mut SearchTree,
-        recorder: &Recorder,
-        budget: Budget<'_>,
-    ) -> Result<(), Error> {
-        let bars = recorder.bars();
-        let bar = |line: &[Move]| Bar::at(bars.as_ref().map(|bars| bars.after(line)));
-        let nodes = tree.nodes.iter_mut();
-        for node in nodes.filter(|node| node.vetoed && node.line.uci.len() > 1) {
-            node.refutation = self.refute(game, &node.line.uci, node.check, bar, budget)?;
-        }
-        Ok(())
-    }
-
-    /// The answer to the last move of `line` at the depth of its check, if that bears out the veto.
-    /// `bar` is given the moves before it.
-    fn refute(
-        &mut self,
-        game: &Game,
-        line: &[String],
-        check: Option<Check>,
-        bar: impl Fn(&[Move]) -> Bar,
-        budget: Budget<'_>,
-    ) -> Result<Option<Variation>, Error> {
-        let mut game = game.recent();
-        let past = game.moves().len();
-        let reached = game.play_uci(&line.join(" ")).ok();
-        let Some((played, check)) = reached.and_then(|()| game.undo()).zip(check) else {
-            return Ok(None);
-        };
-        let found = self.line(&game, played, check.depth, budget)?;
-        let found = found.filter(|found| bar(&game.moves()[past..]).stops(found.value));
-        Ok(found.and_then(|found| Variation::reply(&game, &found.moves)))
     }
 }
 

@@ -122,7 +122,10 @@ impl Finding {
 
     /// Of two moves, the greater is the better.
     pub(super) fn merit(&self) -> impl Ord + use<> {
-        (self.value, self.tablebase.map(TablebaseEntry::haste))
+        let entry = self
+            .tablebase
+            .filter(|_| self.value != value::DRAW && !value::is_mate(self.value));
+        (self.value, entry.map(TablebaseEntry::haste))
     }
 
     /// `None` if the two differ and either is decisive.

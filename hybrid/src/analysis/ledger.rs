@@ -78,14 +78,14 @@ impl<'a> Ledger<'a> {
             .max_by_key(|rival| {
                 let is = |leader: Option<Move>| leader == Some(rival.played());
                 let leads = [outcome.alphabeta_move, outcome.best_move].map(is);
-                (rival.value, leads, rival.merit())
+                (rival.merit(), leads)
             })
             .unwrap_or(own);
         let is_tree_s = matches!(outcome.decided_by, Decider::Agreement | Decider::Tree);
         let is_excused = is_tree_s
             && !value::is_decisive(best.value)
             && !Bar::of_guard(config, best.value).stops(own.value);
-        let chosen = if own.value == best.value || is_excused {
+        let chosen = if own.merit() == best.merit() || is_excused {
             own
         } else {
             best

@@ -29,6 +29,7 @@ mod notation;
 mod playing;
 mod position;
 mod question;
+mod refutations;
 mod review;
 mod reviewer;
 mod tables;

@@ -160,6 +160,7 @@ impl SearchTree {
                 && let Some(own) = candidate(uci)
             {
                 (node.vetoed, node.refutation) = (is_vetoed(own), own.refutation.clone());
+                node.check = own.check;
                 unlisted -= u32::from(node.vetoed);
             } else if chosen.is_some_and(|chosen| chosen.line.uci.starts_with(&node.line.uci)) {
                 node.vetoed = false;

@@ -94,7 +94,7 @@ fn check_records(game: &Game, json: &Value) {
     };
     let scores = examined().map(|own| worth(&own["examination"]["score"]));
     let Some(best) = scores.max() else {
-        assert!(text(&json["summary"]).starts_with("The tree alone"));
+        assert!(json["alphabeta_move"].is_null());
         return;
     };
     assert_eq!(chosen["examination"]["score"], json["score"]);
@@ -240,6 +240,11 @@ fn check_positions(games: &[PgnGame], rounds: usize) {
                 &json,
                 &fs::read_to_string(folder.path().join("t.dot")).unwrap(),
             );
+        }
+        if json["why"].is_null() {
+            // On the clock, the examination is shallower than the search.
+            let timed = run(&format!("--search-mode {mode} --movetime 40 --json"));
+            check_records(&game, &serde_json::from_str(&timed).unwrap());
         }
         refutations += table.matches("refuted by").count();
     }
