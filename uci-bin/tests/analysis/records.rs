@@ -37,7 +37,7 @@ fn candidate<'a>(json: &'a Value, san: &str) -> &'a Value {
 #[test]
 fn a_reply_that_loses_is_no_refutation() {
     let englund = "1.d4 e5 2.dxe5 Nc6 3.Nf3 Qe7 4.Bf4 Qb4+ 5.Bd2 Qxb2";
-    let json = analysis(englund, "--nodes 300 --why Bc3");
+    let json = analysis(englund, "--nodes 1000 --why Bc3");
     let refutations = json["why"]["refutations"].as_array().unwrap();
     let replies: Vec<&Value> = refutations
         .iter()
