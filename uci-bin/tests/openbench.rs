@@ -1,11 +1,11 @@
 //! OpenBench's contract. `make check` sets `TRIBUNE_EXE` to hold its own binary to it.
 
 use std::collections::HashSet;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use hybrid::{Game, Variant};
 
-fn tribune(arguments: &[&str]) -> String {
+fn run(arguments: &[&str]) -> Output {
     let mut command = match std::env::var_os("TRIBUNE_EXE") {
         Some(binary) => Command::new(binary),
         None => {
@@ -14,11 +14,12 @@ fn tribune(arguments: &[&str]) -> String {
             command
         }
     };
-    let output = command
-        .args(arguments)
-        .stdin(Stdio::null())
-        .output()
-        .unwrap();
+    command.args(arguments).stdin(Stdio::null());
+    command.output().unwrap()
+}
+
+fn tribune(arguments: &[&str]) -> String {
+    let output = run(arguments);
     assert!(
         output.status.success() && output.stderr.is_empty(),
         "{output:?}"
@@ -68,7 +69,9 @@ fn genfens_prints_distinct_positions_that_follow_from_the_seed() {
     );
     assert_eq!(genfens("2 seed 18446744073709551615 book None"), fens[..2]);
     assert!(!fens.contains(&genfens("1 seed 2 book None")[0]));
-    assert!(tribune(&["genfens 1 seed 1 book None plys 3", "quit"]).contains("ERROR"));
+    let mistyped = run(&["genfens 1 seed 1 book None plys 3", "quit"]);
+    assert_eq!(mistyped.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&mistyped.stdout).contains("ERROR"));
 }
 
 #[test]

@@ -1,20 +1,22 @@
 //! Opening the input, and making sure that no output costs the user a file.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::path::Path;
+use std::io::{self, ErrorKind, Read, Seek};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use engine_core::formats::pgn::{Entry, Ply, Reader};
 use engine_core::output::{self, Destination, Kind, identify};
 use hybrid::{Move, Variant};
 use same_file::Handle;
+use tempfile::NamedTempFile;
 
-/// `-o *.pgn` names a file of the user's own games, so being PGN is not enough.
-const RESULT: Kind = Kind {
-    name: "a result of `tribune annotate`",
-    recognises: is_result,
+const PGN: Kind = Kind {
+    name: "a PGN file",
+    recognises: is_pgn,
 };
+/// How much of a file is searched for its first game.
+const PREFACE_BYTES: u64 = 1 << 20;
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -57,7 +59,7 @@ pub fn destinations(
         bail!(SHARED);
     }
 
-    let games = output.map(|path| Destination::new(path, RESULT));
+    let games = output.map(|path| Destination::new(path, PGN));
     let games = games.transpose()?.unwrap_or_else(Destination::stdout);
     let page = html.map(|path| Destination::new(path, Kind::PAGE));
     let page = page.transpose()?;
@@ -67,17 +69,55 @@ pub fn destinations(
     Ok((games, page))
 }
 
-/// Whether a file is nothing but games, with a score in Tribune's form on every move.
-fn is_result(mut file: File) -> io::Result<bool> {
-    // The reader would see through compression.
-    if !output::is_text(&output::head(&file)?) {
+/// Copies games that are no earlier result to a free name beside them, and returns that name.
+/// `-o *.pgn` names such a file, and so does a script that uses one name for several things.
+pub fn back_up(path: &Path) -> io::Result<Option<PathBuf>> {
+    if !has_contents(path) || !is_pgn(File::open(path)?)? || is_result(File::open(path)?) {
+        return Ok(None);
+    }
+    let mut games = File::open(path)?;
+    let mut copy = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    io::copy(&mut games, &mut copy)?;
+    let written = copy.as_file();
+    written.set_permissions(games.metadata()?.permissions())?;
+    written.sync_all()?;
+    let mut number = 1;
+    loop {
+        let mut name = path.as_os_str().to_owned();
+        name.push(format!(".{number}.bak"));
+        match copy.persist_noclobber(&name) {
+            Ok(_) => return Ok(Some(name.into())),
+            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => copy = taken.file,
+            Err(failed) => return Err(failed.error),
+        }
+        number += 1;
+    }
+}
+
+pub fn has_contents(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.len() > 0)
+}
+
+/// Whether a file begins with moves, or soon has a game with tags.
+fn is_pgn(mut file: File) -> io::Result<bool> {
+    // The reader would see through compression, and find the games that a page quotes.
+    let head = output::head(&file)?;
+    if !output::is_text(&head) || head.starts_with('<') {
         return Ok(false);
     }
     file.rewind()?;
+    let entries = Reader::new(file.take(PREFACE_BYTES)).map_while(Result::ok);
+    Ok(entries.enumerate().any(|(index, entry)| {
+        matches!(entry, Entry::Game(raw) if index == 0 || raw.text.starts_with('['))
+    }))
+}
+
+/// Whether a file is nothing but games, with a score in Tribune's form on every move.
+fn is_result(file: File) -> bool {
     let mut has_scores = false;
     for entry in Reader::new(file) {
         let Ok(Entry::Game(raw)) = entry else {
-            return Ok(false);
+            return false;
         };
         // A game that cannot be read was passed through.
         let Ok(game) = raw.parse(Variant::Standard) else {
@@ -88,13 +128,13 @@ fn is_result(mut file: File) -> io::Result<bool> {
         for ply in &game.main_line.plies {
             if ply.played != Move::NULL {
                 if !(is_unpadded && is_scored(ply)) {
-                    return Ok(false);
+                    return false;
                 }
                 has_scores = true;
             }
         }
     }
-    Ok(has_scores)
+    has_scores
 }
 
 /// Other programs add the depth after a comma.

@@ -107,8 +107,11 @@ fn write(
     let name = input.display();
     leave_on_ctrl_c(journal)?;
     let mut progress = Progress::new(input);
-    let files = [Some(&games), page.as_ref()].into_iter().flatten();
-    let is_replacing = files.filter_map(Destination::file).any(output_exists);
+    let places = [Some(&games), page.as_ref()].into_iter().flatten();
+    let is_replacing = places
+        .filter_map(Destination::file)
+        .any(files::has_contents);
+    let games_file = games.file().map(Path::to_owned);
     let title = input.file_name().unwrap_or_default().to_string_lossy();
     let mut outputs = Outputs::open(games, page, &title)?;
     let mut has_games = false;
@@ -126,13 +129,18 @@ fn write(
         pipeline.moves_done() > 0 || !is_replacing,
         "{name} holds no move to annotate, so the earlier result stays"
     );
+    if let Some(path) = games_file {
+        let shown = path.display();
+        let backup = files::back_up(&path).with_context(|| format!("cannot back up {shown}"))?;
+        if let Some(backup) = backup {
+            let kept = backup.display();
+            let text = format!("warning: {shown} held other games, which are kept in {kept}");
+            progress.aside(|| wording::note(text));
+        }
+    }
     outputs.finish()?;
     progress.finish(pipeline.moves_done());
     Ok(())
-}
-
-fn output_exists(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.len() > 0)
 }
 
 /// Every file is sound at every moment, so there is nothing to wait for.

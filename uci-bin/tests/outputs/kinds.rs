@@ -23,8 +23,10 @@ fn no_flag_replaces_a_file_of_another_kind_whatever_its_name() {
             (tree.to_owned(), "a.dot"),
             (tree.to_owned(), "a.html"),
         ] {
-            folder.write(name, contents);
-            folder.refuses(&format!("{command} {name}"), "it exists and is not");
+            if !(command.ends_with("-o") && OTHER_KINDS[..2].contains(&contents)) {
+                folder.write(name, contents);
+                folder.refuses(&format!("{command} {name}"), "it exists and is not");
+            }
         }
     }
 }
@@ -39,10 +41,7 @@ fn a_page_and_a_result_replace_their_own_kind_and_not_each_other() {
     );
     folder.annotate("other.pgn -o out.pgn --html page.html");
     let first_page = folder.read("page.html");
-    folder.refuses(
-        &format!("{ANNOTATE} in.pgn -o page.html"),
-        "is not a result",
-    );
+    folder.refuses(&format!("{ANNOTATE} in.pgn -o page.html"), "is not a PGN");
     folder.refuses(
         &format!("{ANNOTATE} in.pgn --html out.pgn"),
         "is not an HTML",
@@ -50,20 +49,31 @@ fn a_page_and_a_result_replace_their_own_kind_and_not_each_other() {
     folder.annotate("in.pgn -o out.pgn --html page.html");
     assert_eq!(folder.read("out.pgn"), folder.annotate("in.pgn").0);
     assert_ne!(folder.read("page.html"), first_page);
+    assert!(!folder.path("out.pgn.1.bak").exists());
 }
 
 #[test]
-fn games_with_the_scores_of_others_or_added_to_a_result_are_the_users() {
+fn games_that_are_no_result_are_kept_under_a_free_name() {
     let folder = Folder::new();
     let result = folder.annotate("in.pgn").0;
-    for games in [
+    let mine = [
+        GAME,
+        &format!("Our club's games\n\n{GAME}"),
         "1. e4 { [%eval 0.17] [%clk 0:03:00] } e5 { [%eval 0.2] } *\n",
         "1. e4 {[%eval 17,22]} e5 {[%eval 20,21]} *\n",
         "[Variant \"Atomic\"]\n\n1. e4 *\n",
-        &(result + GAME),
-    ] {
+        &format!("{result}{GAME}"),
+    ];
+    folder.write("junk", "Dear club,\n");
+    for (number, games) in (1..).zip(mine) {
         folder.write("mine.pgn", games);
-        folder.refuses(&format!("{ANNOTATE} -o mine.pgn in.pgn"), "is not a result");
+        folder.refuses(&format!("{ANNOTATE} -o mine.pgn junk"), "holds no games");
+        let said = folder.annotate("-o mine.pgn in.pgn").1;
+        assert!(said.contains(&format!("mine.pgn.{number}.bak")), "{said}");
+        assert_eq!(folder.read("mine.pgn"), result);
+    }
+    for (number, games) in (1..).zip(mine) {
+        assert_eq!(folder.read(&format!("mine.pgn.{number}.bak")), games);
     }
 }
 
