@@ -180,7 +180,10 @@ impl Examination {
             (None, Score::Mate(moves)) if moves < 0 => format!("is mated in {}", -moves),
             (None, Score::Mate(moves)) => format!("mates in {moves}"),
             (None, score) => match score.to_value() {
-                unproven if !value::is_decisive(unproven) => "misses a forced win".to_owned(),
+                unproven if !value::is_decisive(unproven) => match score {
+                    Score::Centipawns(..=-100) => "misses a forced win and stands worse".to_owned(),
+                    _ => "misses a forced win".to_owned(),
+                },
                 1.. => "wins by the tablebases".to_owned(),
                 _ => "loses by the tablebases".to_owned(),
             },

@@ -38,9 +38,11 @@ pub(super) fn summary(game: &Game, analysis: &Analysis) -> String {
         return format!("By the tablebases, {best} {entry}.");
     }
     match (named(&analysis.tree_move), named(&analysis.alphabeta_move)) {
-        (Some(tree), Some(alphabeta)) if tree == best && alphabeta == best => {
-            format!("Both searches choose {best}.")
-        }
+        (Some(tree), Some(alphabeta)) if tree == best && alphabeta == best => match &*analysis.mode
+        {
+            "mcts" => format!("The tree chooses {best}, and its examination agrees."),
+            _ => format!("Both searches choose {best}."),
+        },
         (Some(tree), Some(alphabeta)) => format!(
             "The searches disagree: the tree's favourite is {tree} and alpha-beta's is {alphabeta}. {}",
             decision(analysis, &best, &tree)

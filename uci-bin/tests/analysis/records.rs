@@ -57,6 +57,17 @@ fn the_tree_s_opinion_is_labelled_and_is_not_the_move_s() {
 }
 
 #[test]
+fn words_fit_the_mode_and_the_size_of_an_error() {
+    let mate_in_one = "1.e4 e5 2.Bc4 Nc6 3.Qh5 Nf6";
+    let text = table(mate_in_one, "--nodes 50 --why Qxe5 --search-mode mcts");
+    assert!(
+        text.contains("misses a forced win and stands worse"),
+        "{text}"
+    );
+    assert!(text.contains("The tree chooses 4.Qxf7#"), "{text}");
+}
+
+#[test]
 fn a_deeper_search_lifts_a_shallow_veto() {
     // The checks stay shallow and hit many moves under a tight margin.
     let flags = "--depth 10 --veto-margin 25 --veto-schedule eager --candidates 20";
