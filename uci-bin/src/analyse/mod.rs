@@ -73,7 +73,11 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
         .iter()
         .for_each(|repair| note(format_args!("warning: {repair}")));
     let mut request = args.request(&game)?;
-    let (mut searcher, stop) = searcher(settings)?;
+    let (mut searcher, _) = searcher(settings)?;
+    // While files load, Ctrl-C still ends the program.
+    let stop = StopHandle::new();
+    let on_interrupt = stop.clone();
+    ctrlc::set_handler(move || on_interrupt.stop())?;
     let mode = searcher.settings().mode();
     if args.compare && mode != SearchMode::Hybrid {
         bail!("--compare runs the hybrid and then the tree alone, so leave out --search-mode");
@@ -111,24 +115,22 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
     Ok(drawn.unwrap_or(Ok(()))?)
 }
 
-/// With the handle that Ctrl-C stops. While files load, it still ends the program.
-fn searcher(settings: Settings) -> Result<(Searcher, StopHandle)> {
+/// A searcher with no options for play, and what was said of the files that it loaded.
+pub fn searcher(settings: Settings) -> Result<(Searcher, Vec<String>)> {
     let builder = openbench::searcher_builder().map_err(|cause| anyhow!(cause))?;
     let mut searcher = builder
         .settings(settings)
         .build()
         .map_err(|error| anyhow!("{error}"))?;
-    let stop = StopHandle::new();
-    let on_interrupt = stop.clone();
-    ctrlc::set_handler(move || on_interrupt.stop())?;
-    searcher.take_notes().iter().for_each(note);
+    let notes = searcher.take_notes();
+    notes.iter().for_each(note);
     for (name, _) in searcher.playing_options() {
         note(format_args!(
             "warning: {name} is for play, and has no effect on analysis"
         ));
         searcher.unset_option(name)?;
     }
-    Ok((searcher, stop))
+    Ok((searcher, notes))
 }
 
 /// The rules that `UCI_Chess960` asks for.

@@ -27,7 +27,7 @@ use self::pipeline::Pipeline;
 use self::progress::Progress;
 use crate::cli::{self, Options};
 use crate::effort::Effort;
-use crate::{analyse, openbench, wording};
+use crate::{analyse, wording};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(300);
 /// Memory is cleared many times a game, so a short search is given little of it.
@@ -192,22 +192,11 @@ fn searchers(options: &Options, limits: &Limits) -> Result<(Vec<Searcher>, Vec<S
     settings.set("Threads", "1")?;
     settings.set("Hash", &hash_mib.max(1).to_string())?;
 
-    let builder = openbench::searcher_builder().map_err(|cause| anyhow!(cause))?;
-    let mut first = builder
-        .settings(settings)
-        .build()
-        .map_err(|error| anyhow!("{error}"))?;
-    let notes = first.take_notes();
-    notes.iter().for_each(wording::note);
-    for (name, _) in first.playing_options() {
-        wording::note(format_args!(
-            "warning: {name} is for play, and has no effect on a review"
-        ));
-        first.unset_option(name)?;
-    }
+    let (first, notes) = analyse::searcher(settings)?;
     let mut all = (1..threads)
         .map(|_| first.twin())
-        .collect::<Result<Vec<_>, _>>()?;
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|error| anyhow!("{error}"))?;
     all.push(first);
     Ok((all, notes))
 }

@@ -163,7 +163,7 @@ fn playing_options_change_nothing_and_are_named() {
     let (output, _) = annotate(SCHOLARS_MATE, flags);
     assert_eq!(printed(&output), annotated(SCHOLARS_MATE));
     let warnings = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(warnings.matches("no effect on a review").count(), 3);
+    assert_eq!(warnings.matches("no effect on analysis").count(), 3);
 }
 
 #[test]
