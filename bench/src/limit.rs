@@ -15,6 +15,11 @@ pub enum Limit {
     /// In milliseconds.
     Movetime(u64),
     Nodes(u64),
+    /// A budget for each side, as when the tree has a device of its own.
+    Budgets {
+        nodes: u64,
+        playouts: u64,
+    },
     Work(u64),
     Depth(u64),
 }
@@ -28,7 +33,7 @@ pub struct TimeControl {
 }
 
 #[derive(clap::Args)]
-#[group(multiple = false)]
+#[group(multiple = false, args = ["tc", "movetime", "nodes", "work", "depth"])]
 #[command(next_help_heading = "Limit (choose one)")]
 pub struct LimitArgs {
     /// A clock in seconds: 10+0.1, 40/60, 2:30+1; at most a year
@@ -40,6 +45,9 @@ pub struct LimitArgs {
     /// Nodes a move; playouts in hybrid and mcts mode, where 1 gives the policy's move
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
+    /// With --nodes, a budget for each side: the tree gets so many playouts, and alpha-beta the nodes (Tribune only)
+    #[arg(long, value_name = "M", requires = "nodes", conflicts_with_all = ["tc", "movetime", "work", "depth"], value_parser = clap::value_parser!(u64).range(1..))]
+    playouts: Option<u64>,
     /// Work a move: alpha-beta nodes, and playouts charged at a measured rate (Tribune only)
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     work: Option<u64>,
@@ -53,7 +61,10 @@ impl LimitArgs {
         let given = [
             self.tc.map(Limit::Clock),
             self.movetime.map(Limit::Movetime),
-            self.nodes.map(Limit::Nodes),
+            self.nodes.map(|nodes| match self.playouts {
+                Some(playouts) => Limit::Budgets { nodes, playouts },
+                None => Limit::Nodes(nodes),
+            }),
             self.work.map(Limit::Work),
             self.depth.map(Limit::Depth),
         ];
@@ -84,6 +95,10 @@ impl Limit {
             }),
             Self::Movetime(time) => Self::Movetime(scale(time)),
             Self::Nodes(nodes) => Self::Nodes(scale(nodes)),
+            Self::Budgets { nodes, playouts } => Self::Budgets {
+                nodes: scale(nodes),
+                playouts: scale(playouts),
+            },
             Self::Work(work) => Self::Work(scale(work)),
             Self::Depth(plies) => Self::Depth(scale(plies)),
         }
@@ -97,6 +112,7 @@ impl fmt::Display for Limit {
             Self::Clock(control) => write!(f, "clock {control}"),
             Self::Movetime(time) => write!(f, "movetime {time}"),
             Self::Nodes(nodes) => write!(f, "nodes {nodes}"),
+            Self::Budgets { nodes, playouts } => write!(f, "nodes {nodes} playouts {playouts}"),
             Self::Work(work) => write!(f, "work {work}"),
             Self::Depth(plies) => write!(f, "depth {plies}"),
         }

@@ -1,14 +1,16 @@
 //! Which two evaluators the settings call for, and loading them.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use engine_core::{EvaluatorError, Game, Leaf, PolicyValueEvaluator, StaticEvaluator};
 use nets::Device;
 use nets::classical::Classical;
 
-use crate::Error;
+use crate::decision::Grades;
+use crate::exam::{self, Grade};
 use crate::settings::Config;
+use crate::{Error, SearchMode};
 
 /// Loads a net in Lc0's format or Tribune's own, for
 /// [`Builder::policy_evaluator`](crate::Builder::policy_evaluator). Any number of searchers can share it.
@@ -82,6 +84,9 @@ pub(crate) struct Supplied {
 pub(crate) struct Evaluators {
     pub(crate) static_evaluator: Arc<dyn StaticEvaluator>,
     pub(crate) policy: Arc<dyn PolicyValueEvaluator>,
+    /// Each is kept for as long as its evaluator.
+    static_grade: OnceLock<Grade>,
+    policy_grade: OnceLock<Grade>,
 }
 
 impl Evaluators {
@@ -117,6 +122,24 @@ impl Evaluators {
         Ok(Self {
             static_evaluator,
             policy,
+            static_grade: same_eval
+                .map(|(_, kept)| kept.static_grade.clone())
+                .unwrap_or_default(),
+            policy_grade: same_weights
+                .map(|(_, kept)| kept.policy_grade.clone())
+                .unwrap_or_default(),
+        })
+    }
+
+    /// `None` in a mode that has no use for them. The first call holds the exams.
+    pub(crate) fn grades(&self, config: &Config) -> Option<Grades> {
+        (config.mode == SearchMode::Hybrid).then(|| Grades {
+            static_evaluator: *self
+                .static_grade
+                .get_or_init(|| exam::grade_static(self.static_evaluator.clone())),
+            net: *self
+                .policy_grade
+                .get_or_init(|| exam::grade_net(self.policy.clone())),
         })
     }
 

@@ -20,6 +20,7 @@ mod builder;
 mod decision;
 mod error;
 mod evaluators;
+mod exam;
 mod memory;
 mod outcome;
 mod pool;
@@ -31,6 +32,7 @@ mod stop;
 mod vetoes;
 
 pub use builder::Builder;
+pub use decision::Trust;
 pub use engine_core::tunables::Tunable;
 pub use engine_core::{
     Bitboard, Clock, Color, Ending, Evaluation, EvaluatorError, EvaluatorSession, FenError,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use engine_core::{Move, Score, Wdl};
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Statistics};
+use crate::{Fault, Statistics, Trust};
 
 /// The result of a search, or its state so far. Scores are for the side to move.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,8 @@ pub struct Outcome {
     pub selective_depth: u32,
     /// What chose the move.
     pub decided_by: Decider,
+    /// In `hybrid` mode, how far the tree was trusted and what that set.
+    pub trust: Option<Trust>,
     /// The root search's best move.
     pub alphabeta_move: Option<Move>,
     /// The tree's favourite, with vetoes and the guard left aside.
@@ -79,7 +81,7 @@ pub enum Decider {
     Agreement,
     /// The tree, alone or against alpha-beta's preference.
     Tree,
-    /// Alpha-beta: alone, in a decided position, by its vote, or because no move of the tree passed.
+    /// Alpha-beta: alone, in a decided position, or because no move of the tree passed.
     AlphaBeta,
     /// A proven mate.
     Proof,

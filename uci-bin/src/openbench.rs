@@ -34,10 +34,10 @@ pub fn searcher_builder() -> Result<Builder, String> {
 
 /// The tunables as OpenBench's SPSA form takes them.
 pub fn spsa_list() -> String {
-    // Those two set the work limit's rates, and have no bearing on strength.
+    // That one sets the work limit's rate, and has no bearing on strength.
     let tunables = hybrid::tunables()
         .into_iter()
-        .filter(|tunable| !["playout_cost", "node_cost"].contains(&tunable.name));
+        .filter(|tunable| tunable.name != "playout_cost");
     let lines = tunables.map(|tunable| {
         format!(
             "{}, int, {}, {}, {}, {}, {R_END}",

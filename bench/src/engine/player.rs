@@ -107,17 +107,21 @@ impl Player {
         self.id.starts_with("Tribune")
     }
 
+    /// Whether it takes `go playouts`, which came with `UCI_AnalyseMode`.
+    pub fn knows_playouts(&self) -> bool {
+        self.is_tribune() && self.settings.contains_key("UCI_AnalyseMode")
+    }
+
     /// The arguments of `go` for any limit but a clock.
     pub fn go(&self, limit: Limit) -> String {
-        // `go playouts` came with `UCI_AnalyseMode`. Before, `go nodes` meant playouts.
-        let counts_playouts_apart = self.is_tribune()
-            && self.settings.contains_key("UCI_AnalyseMode")
-            && self
-                .settings
-                .get("SearchMode")
-                .is_some_and(|mode| mode == "hybrid");
+        let is_hybrid = self
+            .settings
+            .get("SearchMode")
+            .is_some_and(|mode| mode == "hybrid");
         match limit {
-            Limit::Nodes(playouts) if counts_playouts_apart => format!("playouts {playouts}"),
+            Limit::Nodes(playouts) if is_hybrid && self.knows_playouts() => {
+                format!("playouts {playouts}")
+            }
             _ => limit.to_string(),
         }
     }
@@ -167,8 +171,12 @@ impl Player {
             .chain(tunables)
             .filter(|name| ![CHESS960, PLAYOUT_COST].contains(name))
         {
+            let value = match settings.follows_trust(name) {
+                true => Some("by trust".to_owned()),
+                false => settings.get(name),
+            };
             self.settings
-                .extend(settings.get(name).map(|value| (name.to_owned(), value)));
+                .extend(value.map(|value| (name.to_owned(), value)));
         }
         self.playout_cost = settings
             .get(PLAYOUT_COST)

@@ -56,6 +56,11 @@ impl ResourceArgs {
                 "only Tribune knows the work limit: give {} --tc, --movetime, --nodes or --depth",
                 player.name
             );
+            ensure!(
+                !matches!(limit, Limit::Budgets { .. }) || player.knows_playouts(),
+                "{} does not take go playouts: leave out --playouts",
+                player.name
+            );
             if players.iter().any(|other| other.name == player.name) {
                 player.name += &format!(" #{}", players.len() + 1);
             }

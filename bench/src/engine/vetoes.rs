@@ -21,6 +21,11 @@ pub struct Vetoes {
     /// Searches in which a verdict kept the tree's favourite from being played.
     pub changed_moves: u64,
     pub decided_by: BTreeMap<String, u64>,
+    /// The searches that had a trust, and the sums of its level and of what it set.
+    pub trusting: u64,
+    pub trust: f64,
+    pub tree_weight: f64,
+    pub veto_margin: f64,
     pub tree_seconds: f64,
     pub check_seconds: f64,
     pub root_seconds: f64,
@@ -28,7 +33,7 @@ pub struct Vetoes {
 
 impl From<&Outcome> for Vetoes {
     fn from(outcome: &Outcome) -> Self {
-        let statistics = &outcome.statistics;
+        let (statistics, trust) = (&outcome.statistics, outcome.trust);
         let decider = serde_json::json!(outcome.decided_by);
         Self {
             searches: 1,
@@ -40,6 +45,10 @@ impl From<&Outcome> for Vetoes {
             reversals: statistics.reversals,
             changed_moves: outcome.veto_changed_move.into(),
             decided_by: BTreeMap::from([(decider.as_str().unwrap_or_default().to_owned(), 1)]),
+            trusting: trust.is_some().into(),
+            trust: trust.map_or(0.0, |trust| trust.level),
+            tree_weight: trust.and_then(|trust| trust.tree_weight).unwrap_or(0.0),
+            veto_margin: trust.map_or(0.0, |trust| trust.veto_margin.into()),
             tree_seconds: statistics.tree_time.as_secs_f64(),
             check_seconds: statistics.check_time.as_secs_f64(),
             root_seconds: statistics.root_time.as_secs_f64(),
@@ -66,6 +75,10 @@ impl AddAssign<&Self> for Vetoes {
         for (decider, moves) in &other.decided_by {
             add(self.decided_by.entry(decider.clone()).or_default(), *moves);
         }
+        add(&mut self.trusting, other.trusting);
+        self.trust += other.trust;
+        self.tree_weight += other.tree_weight;
+        self.veto_margin += other.veto_margin;
         self.tree_seconds += other.tree_seconds;
         self.check_seconds += other.check_seconds;
         self.root_seconds += other.root_seconds;

@@ -78,6 +78,9 @@ pub fn add(document: &mut Document, players: &[Player], usage: &[Usage]) {
         )));
         document.add(Block::Table(veto_table(&checkers)));
     }
+    if tribunes.iter().any(|(_, vetoes)| vetoes.trusting > 0) {
+        document.add(Block::Table(trust_table(&tribunes)));
+    }
     if !tribunes.is_empty() {
         document.add(Block::Table(decider_table(&tribunes)));
     }
@@ -145,6 +148,21 @@ fn veto_table(players: &[(&str, &Vetoes)]) -> Table {
         ]
     });
     Table::new("What the vetoes did", &header, rows)
+}
+
+fn trust_table(players: &[(&str, &Vetoes)]) -> Table {
+    let header = ["Player", "Trust", "Weight in the blend", "Veto margin"];
+    let trusting = players.iter().filter(|(_, vetoes)| vetoes.trusting > 0);
+    let rows = trusting.map(|&(name, vetoes)| {
+        let mean = |sum: f64| sum / vetoes.trusting as f64;
+        vec![
+            name.to_owned(),
+            percent(mean(vetoes.trust), 0),
+            percent(mean(vetoes.tree_weight), 0),
+            fixed(mean(vetoes.veto_margin), 0),
+        ]
+    });
+    Table::new("Mean trust in the tree, and what it set", &header, rows)
 }
 
 fn decider_table(players: &[(&str, &Vetoes)]) -> Table {

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Player, Spec};
 
-/// A cheaper playout or node is more work for the same limit, which is no gain in strength.
-const COSTS: [&str; 2] = ["playout_cost", "node_cost"];
+/// A cheaper playout is more work for the same limit, which is no gain in strength.
+const COST: &str = "playout_cost";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parameter {
@@ -62,7 +62,7 @@ fn declared(pattern: &str, player: &Player) -> Result<Vec<Parameter>> {
             .map_or(name == pattern, |prefix| name.starts_with(prefix))
     };
     let mut tunables = hybrid::tunables();
-    tunables.retain(|tunable| matches(tunable.name) && !COSTS.contains(&tunable.name));
+    tunables.retain(|tunable| matches(tunable.name) && tunable.name != COST);
     ensure!(
         !tunables.is_empty(),
         "no tunable has that name (`tribune spsa` lists them; an option needs NAME:MIN:MAX:STEP)"
@@ -85,10 +85,7 @@ fn explicit(name: &str, numbers: [&str; 3], spec: &Spec, player: &Player) -> Res
     }
     let (name, start) = current(name, player).context("its value is not a whole number")?;
     ensure!(
-        !["Threads", "Hash"]
-            .iter()
-            .chain(&COSTS)
-            .any(|shared| *shared == name),
+        !["Threads", "Hash", COST].contains(&name.as_str()),
         "both sides must have the same {name}"
     );
     ensure!(

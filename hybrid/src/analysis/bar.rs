@@ -4,6 +4,7 @@ use engine_core::Score;
 use engine_core::value::{self, UNITS_PER_CENTIPAWN, Value};
 use mcts::Verdict;
 
+use crate::Trust;
 use crate::settings::Config;
 use crate::vetoes::rule;
 
@@ -16,16 +17,21 @@ const WON_CENTIPAWNS: i32 = 1000;
 pub(super) struct Bar(pub(super) Option<Score>);
 
 impl Bar {
-    /// Below this a move is vetoed or refuted.
-    pub(super) fn of_vetoes(config: &Config, best: Value) -> Self {
-        Self::new(config, best, config.veto_margin)
+    /// Below this a move is vetoed or refuted. `trust` is the search's, in `hybrid` mode.
+    pub(super) fn of_vetoes(config: &Config, trust: Option<Trust>, best: Value) -> Self {
+        Self::new(
+            config,
+            best,
+            trust.map_or(config.veto_margin, |trust| trust.veto_margin),
+        )
     }
 
     /// Below this the tree's move is not played.
-    pub(super) fn of_guard(config: &Config, best: Value) -> Self {
-        let guard = config.guard_margin.filter(|_| config.uses_alphabeta());
-        let margin = guard.map_or(config.veto_margin, |guard| guard.min(config.veto_margin));
-        Self::new(config, best, margin)
+    pub(super) fn of_guard(config: &Config, trust: Option<Trust>, best: Value) -> Self {
+        match trust.and_then(|trust| Some(trust.guard_margin?.min(trust.veto_margin))) {
+            Some(margin) => Self::new(config, best, margin),
+            None => Self::of_vetoes(config, trust, best),
+        }
     }
 
     fn new(config: &Config, best: Value, margin: i32) -> Self {

@@ -84,7 +84,7 @@ impl<'a> Ledger<'a> {
         let is_tree_s = matches!(outcome.decided_by, Decider::Agreement | Decider::Tree);
         let is_excused = is_tree_s
             && !value::is_decisive(best.value)
-            && !Bar::of_guard(config, best.value).stops(own.value);
+            && !Bar::of_guard(config, outcome.trust, best.value).stops(own.value);
         let chosen = if own.merit() == best.merit() || is_excused {
             own
         } else {
@@ -136,7 +136,7 @@ impl<'a> Ledger<'a> {
 
     fn write_records(&self, analysis: &mut Analysis, config: &Config, best: &Finding) {
         let game = self.subject.game;
-        let bar = Bar::of_vetoes(config, best.value);
+        let bar = Bar::of_vetoes(config, analysis.trust, best.value);
         analysis.bar = bar.0;
         for candidate in &mut analysis.candidates {
             candidate.judge_by_check(bar);

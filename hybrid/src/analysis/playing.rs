@@ -22,10 +22,12 @@ impl Searcher {
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let set_aside = self.playing_options();
+        self.is_analysing = true;
         let result = set_aside
             .iter()
             .try_for_each(|(name, _)| self.unset_option(name))
             .and_then(|()| work(self));
+        self.is_analysing = false;
         for (name, value) in set_aside {
             self.set_option(name, &value)?;
         }

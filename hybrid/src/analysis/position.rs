@@ -5,7 +5,7 @@ use engine_core::{Ending, Game, Limits, Move, Score, Variant, Wdl};
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Examination, SearchTree, Variation, wire};
-use crate::{Decider, Outcome, SearchMode, Statistics, search};
+use crate::{Decider, Outcome, SearchMode, Statistics, Trust, search};
 
 /// What to analyse a position for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +70,9 @@ pub struct Analysis {
     pub tree_move: Option<String>,
     /// What chose the move.
     pub decided_by: Decider,
+    /// As in [`Outcome::trust`].
+    #[serde(default)]
+    pub trust: Option<Trust>,
     /// Whether a veto or the guard refused the tree's favourite.
     pub veto_changed_move: bool,
     /// Where the searches disagree and who decided, in English.
@@ -165,6 +168,7 @@ impl Analysis {
             alphabeta_move: uci(outcome.alphabeta_move),
             tree_move: uci(outcome.tree_move),
             decided_by: outcome.decided_by,
+            trust: outcome.trust,
             veto_changed_move: outcome.veto_changed_move,
             summary: String::new(),
             why: None,

@@ -208,7 +208,7 @@ impl Examiner<'_> {
         let best = search.map(|(_, best)| best);
         let mut review = MoveReview::unjudged(game, next.played, assessment(game, best));
         let value = best.map_or(value::DRAW, |best| best.value);
-        let bar = Bar::of_vetoes(self.searcher.settings.config(), value);
+        let bar = Bar::of_vetoes(self.searcher.settings.config(), None, value);
         review.bar = bar.0.map(|bar| for_white(bar, game.position().turn()));
         if let Some((outcome, best)) = search {
             review.depth = outcome.depth;

@@ -1,4 +1,4 @@
-//! The hybrid's move: a proven win, or the tree's best cleared move, or else alpha-beta's.
+//! The hybrid's move: a proven win, or the best rival that the guard clears, or else alpha-beta's.
 
 use alphabeta::Iteration;
 use engine_core::Move;
@@ -6,13 +6,14 @@ use engine_core::value::{self, Value};
 use mcts::Proof;
 
 use super::guard::Clearance;
-use super::{Guard, Question, TreeMove, TreeReport};
+use super::{Guard, Question, TreeMove, TreeReport, Trust, blend};
 use crate::Decider;
 use crate::settings::Config;
 
 /// All that bears on the choice.
 pub(crate) struct Case<'a> {
     pub(crate) config: &'a Config,
+    pub(crate) trust: Trust,
     pub(crate) root: &'a Iteration,
     pub(crate) tree: TreeReport,
     /// The tree's bar at the root. A decisive root score has none.
@@ -51,12 +52,17 @@ impl Case<'_> {
             return decision(None, Decider::AlphaBeta);
         }
         let wins = |favourite: &TreeMove| favourite.reply_proof == Some(Proof::TablebaseLoss);
-        let own_leader = self.tree.open.first().map(|leader| leader.played);
-        let chosen = favourite.filter(wins).or_else(|| {
-            let cleared = self.best_cleared()?;
-            (cleared.played != best.moves[0] || Some(cleared.played) == own_leader)
-                .then_some(cleared)
-        });
+        let agreed = || {
+            self.tree
+                .open
+                .first()
+                .copied()
+                .filter(|leader| leader.played == best.moves[0])
+        };
+        let chosen = favourite
+            .filter(wins)
+            .or_else(|| self.best_cleared())
+            .or_else(agreed);
         chosen.map_or(decision(None, Decider::AlphaBeta), for_tree)
     }
 
@@ -71,17 +77,26 @@ impl Case<'_> {
 
     /// Whether a verdict stands against playing the tree's favourite.
     pub(crate) fn refuses_favourite(&self) -> bool {
-        let clearance = self
-            .tree
-            .favourite
-            .and_then(|favourite| self.clearance(&favourite));
-        clearance == Some(Clearance::Refused)
+        let Some((favourite, bar)) = self.tree.favourite.zip(self.veto_bar) else {
+            return false;
+        };
+        let mut candidates = self.candidates();
+        match candidates.find(|(candidate, _)| candidate.played == favourite.played) {
+            Some((_, clearance)) => clearance == Clearance::Refused,
+            None => {
+                let refuses_all = self.trust.tree_weight.is_none();
+                let margin = self.trust.guard_margin.filter(|_| refuses_all);
+                self.guard
+                    .clearance(self.config, self.root, bar, &favourite, margin)
+                    == Clearance::Refused
+            }
+        }
     }
 
     /// The factor on the time for a move: less if the tree's leader is `alphabeta_move`, else more.
     pub(crate) fn time_factor(&self, alphabeta_move: Move) -> f64 {
-        let percent = match self.candidates().next() {
-            Some((leader, _)) if leader.played == alphabeta_move => self.config.hybrid.agreed_time,
+        let percent = match self.tree.open.first().filter(|_| self.veto_bar.is_some()) {
+            Some(leader) if leader.played == alphabeta_move => self.config.hybrid.agreed_time,
             Some(_) => self.config.hybrid.disputed_time,
             None => 100,
         };
@@ -103,36 +118,28 @@ impl Case<'_> {
         })
     }
 
-    /// The tree's moves that may be played, best first, each with what the guard says of it.
+    /// The moves that would go before alpha-beta's, best first, each with what the guard says of it.
     fn candidates(&self) -> impl Iterator<Item = (TreeMove, Clearance)> {
-        let mut ranked = self.tree.open.clone();
-        self.count_vote(&mut ranked);
-        let most = self.config.hybrid.guard_candidates as usize;
-        let limit = self.config.guard_margin.map_or(usize::MAX, |_| most);
-        let judged = |candidate| Some((candidate, self.clearance(&candidate)?));
-        ranked.into_iter().take(limit).map_while(judged)
-    }
-
-    /// Puts alpha-beta's move first if the tree has not much more faith in its own.
-    fn count_vote(&self, ranked: &mut [TreeMove]) {
-        let share = self.config.hybrid.vote_share as u64;
-        if share == 100 || self.config.temperature > 0.0 {
-            return;
-        }
-        let is_backed = |candidate: &TreeMove| {
-            candidate.played == self.root.lines[0].moves[0]
-                && candidate.reply_proof.is_none()
-                && candidate.visits * 100 > ranked[0].visits * share
+        let (open, limit) = (&self.tree.open, self.trust.guard_margin);
+        let own = open
+            .iter()
+            .position(|own| own.played == self.root.lines[0].moves[0]);
+        let most = limit.map_or(usize::MAX, |_| self.config.hybrid.guard_candidates as usize);
+        let ahead = &open[..own.unwrap_or(open.len()).min(most)];
+        let rivals: Vec<(TreeMove, Option<i32>)> = match self.trust.tree_weight {
+            None => ahead.iter().map(|&rival| (rival, limit)).collect(),
+            Some(0.0) => Vec::new(),
+            Some(weight) => {
+                let rivals = blend::rivals(self.config, weight, ahead, own.map(|own| &open[own]));
+                let capped = |(rival, margin)| (rival, limit.min(Some(margin)));
+                rivals.into_iter().map(capped).collect()
+            }
         };
-        if let Some(rank) = ranked.iter().position(is_backed) {
-            ranked[..=rank].rotate_right(1);
-        }
-    }
-
-    fn clearance(&self, candidate: &TreeMove) -> Option<Clearance> {
-        Some(
-            self.guard
-                .clearance(self.config, self.root, self.veto_bar?, candidate),
-        )
+        rivals.into_iter().map_while(|(rival, margin)| {
+            let clearance =
+                self.guard
+                    .clearance(self.config, self.root, self.veto_bar?, &rival, margin);
+            Some((rival, clearance))
+        })
     }
 }

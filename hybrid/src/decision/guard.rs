@@ -45,22 +45,21 @@ impl Guard {
         found.map_or(Verdict::NONE, |(_, verdict)| *verdict)
     }
 
-    /// `veto_bar` is the tree's bar at the root.
+    /// `veto_bar` is the tree's bar at the root. With no `margin` the guard is off.
     pub(super) fn clearance(
         &self,
         config: &Config,
         root: &Iteration,
         veto_bar: Value,
         edge: &TreeMove,
+        margin: Option<i32>,
     ) -> Clearance {
         let (best, played) = (&root.lines[0], edge.played);
         if edge.played == best.moves[0] {
             return Clearance::Cleared;
         }
         let has_vetoes = config.schedule != VetoSchedule::Off;
-        let guard_bar = config
-            .guard_margin
-            .map(|margin| rule::bar(config, best.value, margin));
+        let guard_bar = margin.map(|margin| rule::bar(config, best.value, margin));
         let Some(bar) = guard_bar.or(has_vetoes.then_some(veto_bar)) else {
             return Clearance::Cleared;
         };
@@ -90,11 +89,20 @@ impl Guard {
             .clamp(config.veto_depth.into(), u8::MAX.into());
         let least_depth = (depth - config.hybrid.guard_depth_slack).max(config.veto_depth.into());
         let own = self.verdict(edge.played);
+        // The blend's bar moves with every playout, and a bound this near it is not worth a new check.
+        let near = match config.leaves_to_trust.guard {
+            true => (best.value - bar) * config.hybrid.guard_tolerance / 100,
+            false => 0,
+        };
+        let (passes, fails) = (
+            |verdict: &Verdict| verdict.passes(bar - near),
+            |verdict: &Verdict| verdict.fails(bar + near),
+        );
         let telling = [edge.verdict, own].into_iter().filter(|verdict| {
-            i32::from(verdict.depth) >= least_depth && (verdict.passes(bar) || verdict.fails(bar))
+            i32::from(verdict.depth) >= least_depth && (passes(verdict) || fails(verdict))
         });
         match telling.max_by_key(|verdict| verdict.depth) {
-            Some(verdict) if verdict.passes(bar) => Clearance::Cleared,
+            Some(verdict) if passes(&verdict) => Clearance::Cleared,
             Some(_) => Clearance::Refused,
             None => Clearance::Unknown(Question {
                 played,

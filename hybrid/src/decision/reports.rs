@@ -10,6 +10,8 @@ pub(crate) struct TreeMove {
     pub(crate) index: u8,
     pub(crate) prior: f32,
     pub(crate) visits: u64,
+    /// Its mean of win minus loss, once it has been visited.
+    pub(crate) value: Option<f32>,
     /// What is certain for the side that has to answer it.
     pub(crate) reply_proof: Option<Proof>,
     pub(crate) verdict: Verdict,

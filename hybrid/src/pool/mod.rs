@@ -1,4 +1,5 @@
 //! The searcher's threads. Each can play every role; `shares` says how much of each.
+//! Beside a net with a device of its own, one more thread feeds that device and sleeps while it works.
 
 mod adviser;
 mod load;
@@ -22,7 +23,7 @@ use crate::search::{Phase, Search};
 use crate::settings::Config;
 use crate::{Error, Fault, SearchMode, memory};
 
-const STACK_BYTES: usize = 16 << 20;
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 /// More than a thread allocates as it sets itself up.
 const WORKER_BYTES: usize = 24 << 20;
 /// How long a new search waits for a thread that is still in the last one.
@@ -42,6 +43,7 @@ enum Order {
 #[derive(Clone)]
 struct Equipment {
     mode: SearchMode,
+    threads: usize,
     evaluators: Evaluators,
     load: Arc<EvaluatorLoad>,
 }
@@ -63,8 +65,11 @@ pub(crate) struct Pool {
 impl Pool {
     /// Returns once the threads are set up, so that none of that falls on the game clock.
     pub(crate) fn new(config: &Config, evaluators: Evaluators) -> Result<Self, Error> {
+        let feeders =
+            usize::from(config.mode == SearchMode::Hybrid && evaluators.policy.is_asynchronous());
         let equipment = Equipment {
             mode: config.mode,
+            threads: config.threads,
             evaluators,
             load: Arc::default(),
         };
@@ -75,7 +80,7 @@ impl Pool {
         };
         // One at a time, so that each is asked for with the room that the others have left.
         let mut patience = PATIENCE_AT_START;
-        for index in 0..config.threads {
+        for index in 0..config.threads + feeders {
             let (report, readiness) = bounded(1);
             let member = spawn(index, pool.equipment.clone(), report)?;
             pool.members.push(member);
@@ -112,7 +117,8 @@ impl Pool {
 
     pub(crate) fn start(&self, search: &Arc<Search>) {
         self.equipment.load.relax();
-        for member in &self.members {
+        let wanted = self.equipment.threads + usize::from(search.task.has_feeder());
+        for member in self.members.iter().take(wanted) {
             member.is_searching.store(true, SeqCst);
             member.send(Order::Search(search.clone()));
         }
@@ -214,7 +220,10 @@ fn serve(
             search.ending.advance_to(Phase::Halted);
         }
         is_searching.store(false, SeqCst);
-        search.ending.thread_finished();
+        // Nobody waits for the feeder, whose batch may still be with the device.
+        if index < equipment.threads {
+            search.ending.thread_finished();
+        }
     }
 }
 

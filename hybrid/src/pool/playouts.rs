@@ -19,6 +19,8 @@ use crate::search::{Role, Search};
 
 /// A longer batch would leave its thread deaf to a stop.
 const LONGEST_BATCH: Duration = Duration::from_millis(50);
+/// A tree that has only a trickle of the time takes no leaf that would last this part of what is left.
+const TRICKLE_PARTS: u32 = 64;
 /// Grown nodes are passed to the driver once there are this many, and at the end of a turn.
 const NOTICE_BATCH: usize = 64;
 /// A run lasts about as long as this many alpha-beta nodes. Clocks and shared counters are touched
@@ -62,7 +64,7 @@ impl Playouts {
             search.health.note_hold_up();
             return false;
         }
-        let plan = self.plan(search);
+        let plan = self.plan(search, ledger.is_trickle);
         let leaves = (plan.batches * plan.leaves_per_batch) as u64;
         let reserved = search
             .spending
@@ -123,12 +125,13 @@ impl Playouts {
 
     /// Fits a run to the clock. It has no leaf if even one would outlast the move and alpha-beta
     /// can answer alone.
-    fn plan(&self, search: &Search) -> Plan {
+    fn plan(&self, search: &Search, is_trickle: bool) -> Plan {
         let mut leaves = match search.task.config.minibatch {
+            _ if is_trickle => 1,
             0 => self.natural_batch(search),
             given => given,
         };
-        let mut batches = if self.evaluator.is_asynchronous() {
+        let mut batches = if self.evaluator.is_asynchronous() && !is_trickle {
             OVERLAPPED_BATCHES
         } else {
             (RUN_NODES / (search.task.playout_cost * leaves as u64)) as usize
@@ -141,7 +144,9 @@ impl Playouts {
                 .ending
                 .deadline()
                 .map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            let in_time = time_left.map_or(usize::MAX, |time| self.load.leaves_within(time / 2));
+            let parts = if is_trickle { TRICKLE_PARTS } else { 2 };
+            let in_time =
+                time_left.map_or(usize::MAX, |time| self.load.leaves_within(time / parts));
             let least = usize::from(!search.task.config.uses_alphabeta());
             leaves = leaves
                 .min(self.load.leaves_within(LONGEST_BATCH).max(1))

@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use crate::SearchMode;
 use crate::search::{Role, Search};
 
 /// One thread's shares for the tree and the checks, given each one's share of all threads.
@@ -21,6 +20,8 @@ fn thread_shares(overall: [f64; 2], thread: usize, threads: usize) -> [f64; 2] {
 
 pub(super) struct Ledger<'a> {
     search: &'a Search,
+    thread: usize,
+    pub(super) is_trickle: bool,
     /// These two are indexed by `Role`. The root search takes whatever is left.
     shares: [f64; 2],
     credit: [f64; 2],
@@ -29,30 +30,32 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(search: &'a Search, thread: usize) -> Self {
-        let config = &search.task.config;
-        // Alpha-beta finds mates far sooner than the tree does.
-        let hunts_mate =
-            search.task.limits.mate.is_some() && search.task.budgets.playouts.is_none();
-        let overall = match config.mode {
-            SearchMode::Hybrid if !hunts_mate => {
-                [config.hybrid.tree_share, config.hybrid.check_share]
-                    .map(|percent| f64::from(percent) / 100.0)
-            }
-            _ => [0.0; 2],
-        };
-        let shares = match search.task.budgets.playouts_per_node() {
-            // The playouts keep step with the nodes, and take nothing from them.
-            Some(pace) => [
-                pace * search.task.playout_cost as f64 / config.node_cost() as f64,
-                thread_shares([0.0, overall[1]], thread, config.threads)[1],
-            ],
-            None => thread_shares(overall, thread, config.threads),
-        };
-        Self {
+        let mut ledger = Self {
             search,
-            shares,
+            thread,
+            shares: [0.0; 2],
+            is_trickle: false,
             credit: [0.0; 2],
             last_charge: Instant::now(),
+        };
+        ledger.follow_trust();
+        ledger
+    }
+
+    pub(super) fn follow_trust(&mut self) {
+        let task = &self.search.task;
+        // Alpha-beta finds mates far sooner than the tree does.
+        let hunts_mate = task.limits.mate.is_some() && task.budgets.playouts.is_none();
+        let is_shared = !hunts_mate && self.thread < task.config.threads;
+        let Some(trust) = self.search.trust().filter(|_| is_shared) else {
+            return;
+        };
+        let overall = [trust.tree_share, trust.check_share];
+        self.shares = thread_shares(overall, self.thread, task.config.threads);
+        self.is_trickle = trust.is_trickle();
+        if let Some(pace) = task.budgets.playouts_per_node() {
+            // The playouts keep step with the nodes, and take nothing from them.
+            self.shares[Role::Tree as usize] = pace * task.playout_cost as f64;
         }
     }
 

@@ -35,10 +35,17 @@ impl Worker {
     pub(super) fn new(index: usize, equipment: &Equipment) -> Self {
         let Equipment {
             mode,
+            threads,
             evaluators,
             load,
         } = equipment;
         let evaluator = || evaluators.static_evaluator.fork();
+        // The one beyond the count feeds the device.
+        let mode = if index < *threads {
+            mode
+        } else {
+            &SearchMode::Mcts
+        };
         Self {
             index,
             root: (*mode != SearchMode::Mcts).then(|| alphabeta::Worker::new(evaluator())),
@@ -95,8 +102,7 @@ struct Lender<'a> {
 impl Lender<'_> {
     fn account(&mut self, role: Role, effort: Effort) {
         self.search.spending.count_nodes(effort);
-        self.ledger
-            .charge(role, effort.nodes * self.search.task.config.node_cost());
+        self.ledger.charge(role, effort.nodes);
     }
 
     fn is_running(&self) -> bool {
@@ -128,6 +134,10 @@ impl Lender<'_> {
                 self.ledger.forfeit(Role::Tree);
             }
         }
+        self.end_tree_turn();
+    }
+
+    fn end_tree_turn(&mut self) {
         if let Some(playouts) = &mut self.playouts {
             playouts.end_turn(self.search, &mut self.ledger);
         }
@@ -149,6 +159,9 @@ impl Host for RootHost<'_> {
         let is_main = self.thread == 0;
         if !is_main || self.depth >= MIN_ROOT_DEPTH {
             self.lend(experience);
+            if is_main && self.lender.search.is_closing() {
+                self.answer_guard(Phase::Running, experience);
+            }
         }
         // Whatever the limits, one depth is finished, so that there is a move and a score.
         (self.lender.may_search() || is_main && self.depth == 0)
@@ -158,6 +171,7 @@ impl Host for RootHost<'_> {
     fn report(&mut self, iteration: &Iteration) -> bool {
         if iteration.complete {
             self.depth = iteration.depth;
+            self.lender.ledger.follow_trust();
             self.adviser.renew(self.lender.search);
         }
         self.lender.search.publish(self.thread, iteration);
@@ -242,25 +256,35 @@ impl RootHost<'_> {
             self.lend(experience);
         }
         search.ending.advance_to(Phase::Settling);
+        self.answer_guard(Phase::Settling, experience);
+        search.ending.advance_to(Phase::Halted);
+    }
+
+    /// Makes the checks that the guard still needs, for as long as the search is in `phase`.
+    fn answer_guard(&mut self, phase: Phase, experience: &mut Experience) {
+        let search = self.lender.search;
         for _ in 0..MAX_SETTLING_CHECKS {
             let is_due = self.checker.is_some()
-                && search.check_limits() == Phase::Settling
+                && search.check_limits() == phase
                 && !search.spending.nodes_are_spent();
             let Some(check) = is_due.then(|| search.desk.last_guard_check()).flatten() else {
                 break;
             };
-            self.run_checks(vec![check], Phase::Settling, experience);
+            self.run_checks(vec![check], phase, experience);
         }
-        search.ending.advance_to(Phase::Halted);
     }
 
     fn run_tree_alone(&mut self) {
+        let search = self.lender.search;
         if self.thread == 0 {
             // Whatever the limits, the root is evaluated, so that there is a move and a score.
             self.lender.step_tree();
         }
-        while self.lender.is_running() {
+        while self.lender.is_running() && !search.spending.tree_is_done() {
             self.step_tree_or_pause();
+            if search.task.has_feeder() {
+                self.lender.end_tree_turn();
+            }
         }
     }
 

@@ -11,7 +11,11 @@ use parking_lot::Mutex;
 
 use super::opinions::Opinions;
 use super::{SharedTree, Task};
+use crate::Trust;
 use crate::vetoes::{Check, Checked};
+
+/// In percent, about the most that trust gives.
+const USUAL_CHECK_SHARE: i32 = 8;
 
 pub(crate) struct Desk {
     /// Taken after the root results and before the tree, by whoever needs more than one.
@@ -29,7 +33,9 @@ impl Desk {
     pub(super) fn new(task: Arc<Task>, tree: SharedTree, queue_capacity: usize) -> Self {
         let config = &task.config;
         // A job grows stale while it waits, so there are only about as many as threads that check.
-        let checking_threads = (config.threads * config.hybrid.check_share as usize).div_ceil(100);
+        let checking_threads = (config.threads
+            * config.hybrid.check_share.max(USUAL_CHECK_SHARE) as usize)
+            .div_ceil(100);
         Self {
             tree,
             bars: Mutex::new(None),
@@ -50,9 +56,9 @@ impl Desk {
         Some(work(&mut opinions, &tree))
     }
 
-    pub(super) fn follow_root(&self, root: &Iteration) {
+    pub(super) fn follow_root(&self, root: &Iteration, trust: Trust) {
         let mut opinions = self.opinions.lock();
-        opinions.follow_root(root);
+        opinions.follow_root(root, trust);
         *self.bars.lock() = opinions.driver.applied_bars().cloned();
     }
 

@@ -130,6 +130,12 @@ impl Ending {
         Some(self.clock_start()? + self.time_allowed?)
     }
 
+    /// The part of the time to the deadline that is left, from 0 to 1.
+    pub(super) fn part_left(&self) -> Option<f64> {
+        let left = self.deadline()?.saturating_duration_since(Instant::now());
+        Some(left.div_duration_f64(self.time_allowed?))
+    }
+
     /// `None` while pondering.
     fn clock_start(&self) -> Option<Instant> {
         self.start.or_else(|| self.stop.ponder_hit_at())

@@ -31,9 +31,9 @@ use self::shared_tree::SharedTree;
 pub(crate) use self::spending::Role;
 use self::spending::Spending;
 pub(crate) use self::supervisor::supervise;
-pub(crate) use self::task::Task;
+pub(crate) use self::task::{Net, Task};
 use crate::memory::Memory;
-use crate::{SearchMode, StopHandle};
+use crate::{StopHandle, Trust};
 
 /// Is shown the tree, and the bars that steer it, after each batch and with each outcome.
 pub(crate) type Observer = Arc<dyn Fn(&Tree, Option<&mcts::Bars>) + Send + Sync>;
@@ -78,6 +78,22 @@ impl Search {
         self.ending.check_limits(&self.task, &self.spending)
     }
 
+    /// The trust by the work so far. `None` outside `hybrid` mode.
+    pub(crate) fn trust(&self) -> Option<Trust> {
+        self.task.trust(self.spending.work())
+    }
+
+    /// Whether a limit that may not be overrun is so near that the guard's checks cannot wait.
+    pub(crate) fn is_closing(&self) -> bool {
+        let mut left = self
+            .spending
+            .part_left()
+            .into_iter()
+            .chain(self.ending.part_left());
+        let config = &self.task.config;
+        config.guard_margin.is_some() && left.any(|left| left * 100.0 < f64::from(config.hybrid.guard_closing))
+    }
+
     /// Shows the observer a tree that has just grown.
     pub(crate) fn show_growth(&self) {
         if let Some(observer) = &self.observer {
@@ -101,11 +117,8 @@ impl Search {
         let task = &self.task;
         let mut roots = self.roots.lock();
         roots.add(thread, iteration);
-        if let Some(best) = roots
-            .best()
-            .filter(|_| task.config.mode == SearchMode::Hybrid)
-        {
-            self.desk.follow_root(best);
+        if let Some((best, trust)) = roots.best().zip(self.trust()) {
+            self.desk.follow_root(best, trust);
         }
 
         let score = Score::from_value(iteration.lines[0].value);

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use alphabeta::Iteration;
+use engine_core::Wdl;
 use mcts::{EdgeSet, EdgeView, NodeId, Tree};
 
 use super::Task;
-use crate::decision::{Case, Guard, TreeMove, TreeReport, Variety};
+use crate::decision::{Case, Guard, TreeMove, TreeReport, Trust, Variety};
 use crate::vetoes::{Check, Checked, Driver};
 
 pub(super) struct Opinions {
     task: Arc<Task>,
     pub(super) root: Option<Iteration>,
+    trust: Option<Trust>,
     pub(super) driver: Driver,
     guard: Guard,
     /// Whether a check of the guard's is with a worker.
@@ -24,6 +26,7 @@ impl Opinions {
         let (config, moves) = (task.config.clone(), task.moves.searched.clone());
         Self {
             root: None,
+            trust: None,
             variety: Variety::new(config.temperature),
             driver: Driver::new(config, moves, queue_capacity),
             guard: Guard::default(),
@@ -32,8 +35,9 @@ impl Opinions {
         }
     }
 
-    pub(super) fn follow_root(&mut self, root: &Iteration) {
-        self.driver.follow_root(&root.lines);
+    pub(super) fn follow_root(&mut self, root: &Iteration, trust: Trust) {
+        self.trust = Some(trust);
+        self.driver.follow_root(&root.lines, trust.veto_margin);
         self.root = Some(root.clone());
     }
 
@@ -54,6 +58,7 @@ impl Opinions {
     /// The next message for a worker: the guard's check, or else the head of the queue.
     pub(super) fn next_job(&mut self, tree: &Tree) -> Option<Vec<Check>> {
         if !self.guard_is_checking
+            && self.task.config.hybrid.x_early == 1
             && let Some(check) = self.guard_check(tree)
         {
             self.guard_is_checking = true;
@@ -78,6 +83,7 @@ impl Opinions {
     pub(super) fn case(&self, tree: &Tree) -> Option<Case<'_>> {
         Some(Case {
             config: &self.task.config,
+            trust: self.trust?,
             root: self.root.as_ref()?,
             tree: self.tree_report(tree),
             veto_bar: self.driver.bars().map(|bars| bars.after(&[])),
@@ -121,6 +127,7 @@ fn tree_move(edge: &EdgeView<'_>) -> TreeMove {
         index: edge.index,
         prior: edge.prior,
         visits: edge.visits(),
+        value: edge.wdl().map(Wdl::q),
         reply_proof: edge.reply_proof(),
         verdict: edge.verdict,
     }

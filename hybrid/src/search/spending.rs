@@ -8,6 +8,7 @@ use alphabeta::Effort;
 
 use super::{Budgets, Task};
 use crate::Statistics;
+use crate::decision::Work;
 
 /// Alpha-beta nodes between two looks at the limits and the other roles.
 const POLL_NODES: u64 = 1000;
@@ -26,7 +27,6 @@ pub(crate) enum Role {
 pub(crate) struct Spending {
     budgets: Budgets,
     playout_cost: u64,
-    node_cost: u64,
     nodes: AtomicU64,
     playouts: AtomicU64,
     /// Playouts finished or in flight.
@@ -44,7 +44,6 @@ impl Spending {
         Self {
             budgets: task.budgets,
             playout_cost: task.playout_cost,
-            node_cost: task.config.node_cost(),
             ..Self::default()
         }
     }
@@ -55,6 +54,29 @@ impl Spending {
 
     pub(crate) fn playouts(&self) -> u64 {
         self.playouts.load(Relaxed)
+    }
+
+    /// The work that each search has had, or that a budget of its own will give it.
+    pub(super) fn work(&self) -> Work {
+        let budgets = self.budgets.nodes.zip(self.budgets.playouts);
+        match budgets.filter(|_| !self.tree_is_done()) {
+            Some((nodes, playouts)) => Work { nodes, playouts },
+            None => Work {
+                nodes: self.nodes(),
+                playouts: self.playouts(),
+            },
+        }
+    }
+
+    /// The part of a limit on nodes or work that is left, from 0 to 1.
+    pub(super) fn part_left(&self) -> Option<f64> {
+        let whole = self
+            .budgets
+            .nodes
+            .into_iter()
+            .chain(self.budgets.work)
+            .min()?;
+        Some(self.nodes_left()? as f64 / whole.max(1) as f64)
     }
 
     pub(super) fn longest_playout(&self) -> usize {
@@ -106,7 +128,7 @@ impl Spending {
         self.tree_is_done.store(true, SeqCst);
     }
 
-    pub(super) fn tree_is_done(&self) -> bool {
+    pub(crate) fn tree_is_done(&self) -> bool {
         self.tree_is_done.load(SeqCst)
     }
 
@@ -137,7 +159,6 @@ impl Spending {
     pub(crate) fn node_grant(&self) -> u64 {
         let turn = self.budgets.nodes.map(|nodes| nodes / LEAST_TURNS);
         let most = turn.map_or(POLL_NODES, |turn| turn.clamp(1, POLL_NODES));
-        let most = most.div_ceil(self.node_cost);
         self.nodes_left().map_or(most, |left| left.clamp(1, most))
     }
 
@@ -154,8 +175,7 @@ impl Spending {
     fn work_left(&self) -> Option<u64> {
         let work = self.budgets.work?;
         let in_playouts = self.playouts().saturating_mul(self.playout_cost);
-        let in_nodes = self.nodes().saturating_mul(self.node_cost);
-        Some(work.saturating_sub(in_playouts.saturating_add(in_nodes)))
+        Some(work.saturating_sub(in_playouts.saturating_add(self.nodes())))
     }
 
     fn nodes_left(&self) -> Option<u64> {
@@ -163,7 +183,6 @@ impl Spending {
             .budgets
             .nodes
             .map(|nodes| nodes.saturating_sub(self.nodes()));
-        let affordable = self.work_left().map(|work| work.div_ceil(self.node_cost));
-        allowed.into_iter().chain(affordable).min()
+        allowed.into_iter().chain(self.work_left()).min()
     }
 }

@@ -8,7 +8,18 @@ use engine_core::{Game, Limits};
 use super::Budgets;
 use super::filter::Filtered;
 use crate::SearchMode;
+use crate::decision::{Grades, Grounds, Price, Trust, Work};
 use crate::settings::Config;
+
+/// What a search needs to know of its evaluators.
+#[derive(Clone, Copy)]
+pub(crate) struct Net {
+    /// The nominal cost of an evaluation, in alpha-beta nodes.
+    pub(crate) cost: u32,
+    pub(crate) has_device: bool,
+    /// In `hybrid` mode.
+    pub(crate) grades: Option<Grades>,
+}
 
 pub(crate) struct Task {
     pub(crate) config: Config,
@@ -19,6 +30,7 @@ pub(crate) struct Task {
     pub(crate) moves: Filtered,
     /// The alpha-beta nodes that one playout is charged as.
     pub(crate) playout_cost: u64,
+    net: Net,
     pub(crate) start: Instant,
 }
 
@@ -28,7 +40,7 @@ impl Task {
         game: Game,
         mut limits: Limits,
         tablebases: Option<Tablebases>,
-        policy_cost: u32,
+        net: Net,
         start: Instant,
     ) -> Self {
         let mut budgets = Budgets::new(config.mode, &limits);
@@ -39,13 +51,14 @@ impl Task {
         Self {
             moves: Filtered::new(&config, &game, &limits, tablebases),
             playout_cost: match config.hybrid.playout_cost {
-                0 => policy_cost.max(1).into(),
+                0 => net.cost.max(1).into(),
                 given => given as u64,
             },
             config,
             game,
             limits,
             budgets,
+            net,
             start,
         }
     }
@@ -53,6 +66,35 @@ impl Task {
     /// Whether the roles share nodes and not time, which makes the search reproducible.
     pub(crate) fn counts_work(&self) -> bool {
         self.config.threads == 1 && self.limits.clock.is_none() && self.limits.movetime.is_none()
+    }
+
+    /// Whether a thread of its own feeds the net's device, so that alpha-beta need not wait for it.
+    /// A search that divides its work by count has no use for one.
+    pub(crate) fn has_feeder(&self) -> bool {
+        let divides_by_count =
+            self.counts_work() || self.budgets.are_separate() || self.budgets.work.is_some();
+        self.config.mode == SearchMode::Hybrid && self.net.has_device && !divides_by_count
+    }
+
+    /// The trust after so much work. `None` outside `hybrid` mode.
+    pub(crate) fn trust(&self, work: Work) -> Option<Trust> {
+        let (config, limits) = (&self.config, &self.limits);
+        let is_limited = self.budgets.is_limited()
+            || limits.clock.is_some()
+            || limits.movetime.is_some()
+            || limits.depth.is_some();
+        let is_play = is_limited && !config.analyses && config.multi_pv == 1 && !config.shadow;
+        let asks_for_tree = self.budgets.playouts.is_some() && !self.budgets.are_separate()
+            || !config.leaves_to_trust.guard;
+        let grounds = Grounds {
+            grades: self.net.grades?,
+            price: match self.has_feeder() || self.budgets.are_separate() {
+                true => Price::Nothing,
+                false => Price::Nodes(self.playout_cost),
+            },
+            is_on_show: !is_play || asks_for_tree,
+        };
+        Some(Trust::new(config, grounds, work))
     }
 
     /// Whether what earlier searches left in the tree would spoil this one.

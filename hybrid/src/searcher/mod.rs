@@ -10,10 +10,11 @@ use engine_core::polyglot::Book;
 use engine_core::tablebase::{ProbeOptions, Tablebases};
 use engine_core::{Game, Limits};
 
+use crate::decision::Grades;
 use crate::evaluators::{Evaluators, Supplied};
 use crate::memory::{self, Memory};
 use crate::pool::Pool;
-use crate::search::{self, Search, Task};
+use crate::search::{self, Net, Search, Task};
 use crate::settings::Config;
 use crate::{Builder, Decider, Error, Outcome, Settings, StopHandle};
 
@@ -25,6 +26,9 @@ pub struct Searcher {
     pub(crate) settings: Settings,
     pub(crate) supplied: Supplied,
     pub(crate) evaluators: Evaluators,
+    grades: Option<Grades>,
+    /// Set while an analysis or a review runs.
+    pub(crate) is_analysing: bool,
     pub(crate) memory: Arc<Memory>,
     pub(crate) tablebases: Option<Tablebases>,
     book: Option<Book>,
@@ -47,6 +51,8 @@ impl Searcher {
         memory::ensure_room(config)?;
         let evaluators = Evaluators::load(config, &supplied, None, &mut notes)?;
         Ok(Self {
+            grades: evaluators.grades(config),
+            is_analysing: false,
             memory: Arc::new(Memory::new(config).inspect(Memory::occupy)?),
             book: book::open(config, &mut notes)?,
             tablebases: open_tablebases(config, &mut notes),
@@ -128,6 +134,7 @@ impl Searcher {
         if let Some(book) = book {
             self.book = book;
         }
+        self.grades = evaluators.grades(new);
         self.evaluators = evaluators;
         self.settings = settings;
         self.notes.append(&mut notes);
@@ -179,12 +186,19 @@ impl Searcher {
         self.has_searched = true;
         self.pool.replace_stalled();
         let is_from_book = self.narrow_to_book(game, &mut limits);
+        let mut config = self.settings.config().clone();
+        config.analyses |= self.is_analysing;
+        let net = Net {
+            cost: self.evaluators.policy.nominal_cost(),
+            has_device: self.evaluators.policy.is_asynchronous(),
+            grades: self.grades,
+        };
         let task = Task::new(
-            self.settings.config().clone(),
+            config,
             game.clone(),
             limits,
             self.tablebases.clone(),
-            self.evaluators.policy.nominal_cost(),
+            net,
             start,
         );
         let (memory, observer) = (self.memory.clone(), self.observer.clone());

@@ -23,7 +23,7 @@ choices! {
         Tuned = "tuned",
         /// The algorithm as first described, with no guard, widening or hand-over.
         Published = "published",
-        /// For a tree that is about as strong as alpha-beta, such as a big net's on a GPU.
+        /// Trusts the tree as alpha-beta's equal, whatever the estimate says.
         BigNet = "bignet",
     }
 }
@@ -58,17 +58,7 @@ impl Preset {
                 ("agreed_time", "100"),
                 ("disputed_time", "100"),
             ],
-            Self::BigNet => &[
-                ("GuardMargin", "25"),
-                ("VetoMargin", "160"),
-                ("guard_depth_gap", "1"),
-                ("guard_depth_slack", "2"),
-                ("vote_share", "40"),
-                ("tree_share", "35"),
-                ("check_share", "3"),
-                ("check_gate", "30"),
-                ("advice_plies", "10"),
-            ],
+            Self::BigNet => &[("tree_trust", "50")],
         }
     }
 }
@@ -76,20 +66,22 @@ impl Preset {
 engine_core::tunables! {
     /// The hybrid's constants that are not options.
     pub struct Params {
-        /// The percentage of all threads' time that goes to playouts.
-        tree_share = 11, 1..=100, step 3;
-        /// The percentage that goes to checks. The root search gets what the two leave.
-        check_share = 5, 1..=100, step 2;
+        /// The trust in the tree, in percent. 0 estimates it.
+        tree_trust = 0, 0..=99, step 5;
+        /// The percentage of all threads' time that goes to playouts. 0 leaves it to trust.
+        tree_share = 0, 0..=100, step 3;
+        /// The percentage that goes to checks, likewise. The root search gets what the two leave.
+        check_share = 0, 0..=100, step 2;
+        /// The weight of a level tree's value in the blend, as a percentage of that of alpha-beta's score.
+        blend_odds = 150, 10..=1_000, step 25;
+        /// The centipawns that twice the visits add to the tree's preference for a move.
+        blend_visits = 2, 0..=50, step 2;
         /// The alpha-beta nodes that a playout is charged as. 0 takes the evaluator's own figure.
         playout_cost = 0, 0..=10_000_000, step 10;
-        /// The work that an alpha-beta node is charged as. Above 1 it imitates a slower alpha-beta.
-        node_cost = 1, 1..=1_000, step 1;
         /// The percentage of alpha-beta's time for a move that is taken when the tree agrees with it.
         agreed_time = 80, 10..=300, step 5;
         /// The same when the tree leads with another move.
         disputed_time = 125, 10..=300, step 5;
-        /// 0 makes a veto final, to measure what checking it deeper is worth.
-        check_vetoed_again = 1, 0..=1, step 1;
         /// The visits that a move needs before the lazy schedule checks it.
         check_gate = 3, 1..=1_000, step 1;
         /// The centipawns by which the root score must move before the bars follow it.
@@ -101,16 +93,26 @@ engine_core::tunables! {
         /// How many plies short of the root search's depth the guard checks.
         guard_depth_gap = 0, 0..=10, step 1;
         /// How many plies the root search may gain before a guard verdict is too old to use.
-        guard_depth_slack = 1, 0..=10, step 1;
+        guard_depth_slack = 2, 0..=10, step 1;
         /// How many of the tree's moves the guard tries before it takes alpha-beta's.
-        guard_candidates = 1, 1..=32, step 1;
-        /// Alpha-beta's move goes before the tree's leader if it has more than this percentage of the
-        /// leader's visits. 100 turns that off.
-        vote_share = 100, 1..=100, step 5;
+        guard_candidates = 3, 1..=32, step 1;
+        /// How near to the blend's bar a bound may stand in for a new check, as a percentage of the margin.
+        guard_tolerance = 30, 0..=90, step 10;
+        /// The last percentage of a fixed budget, in which the guard's checks go before all else.
+        guard_closing = 20, 0..=100, step 5;
+        /// x
+        x_early = 1, 0..=1, step 1;
         /// The root score, either way, beyond which alpha-beta picks the move: the tree's values
         /// saturate there and it would shuffle.
         guard_handover = 500, 100..=10_000, step 50;
     }
+}
+
+/// The options that neither the user nor the preset has set.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct LeftToTrust {
+    pub(crate) veto_margin: bool,
+    pub(crate) guard: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,6 +127,7 @@ pub(crate) struct Config {
     pub(crate) schedule: VetoSchedule,
     pub(crate) shadow: bool,
     pub(crate) guard_margin: Option<i32>,
+    pub(crate) leaves_to_trust: LeftToTrust,
     /// Sets aside the three options that vary play.
     pub(crate) analyses: bool,
     pub(crate) temperature: f32,
@@ -154,10 +157,6 @@ impl Config {
             .field(name)
             .or_else(|| self.tree.field(name))
             .or_else(|| self.alphabeta.field(name))
-    }
-
-    pub(crate) fn node_cost(&self) -> u64 {
-        self.hybrid.node_cost as u64
     }
 
     pub(crate) fn uses_tree(&self) -> bool {

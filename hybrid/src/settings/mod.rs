@@ -8,6 +8,7 @@ mod table;
 
 use std::collections::BTreeMap;
 
+use config::LeftToTrust;
 pub(crate) use config::{Config, Params};
 pub use config::{Preset, SearchMode, VetoSchedule};
 use engine_core::tunables::Tunable;
@@ -91,6 +92,14 @@ impl Settings {
         values.any(|(option, _)| *option == name) && !self.chosen.contains_key(name)
     }
 
+    /// Whether a `hybrid` search sets this option by its [`Trust`](crate::Trust) in the tree.
+    pub fn follows_trust(&self, name: &str) -> bool {
+        let LeftToTrust { veto_margin, guard } = self.config.leaves_to_trust;
+        let is = |option: &str| option.eq_ignore_ascii_case(name);
+        self.mode() == SearchMode::Hybrid
+            && (is("VetoMargin") && veto_margin || is("GuardMargin") && guard)
+    }
+
     pub(crate) fn unset(&mut self, name: &str) {
         self.chosen.remove(name);
         self.resolve();
@@ -115,19 +124,20 @@ impl Settings {
         &self.config
     }
 
-    fn value(&self, name: &str, kind: OptionKind) -> Setting {
+    /// The user's value, or else the preset's.
+    fn given(&self, name: &str, kind: OptionKind) -> Option<Setting> {
         let preset = self
             .chosen
             .get("Preset")
             .map_or(Preset::default(), Setting::choice);
-        let from_preset = || {
+        self.chosen.get(name).cloned().or_else(|| {
             let (_, value) = preset.values().iter().find(|(option, _)| *option == name)?;
             Some(kind.parse(value).expect("a preset holds valid values"))
-        };
-        self.chosen
-            .get(name)
-            .cloned()
-            .or_else(from_preset)
+        })
+    }
+
+    fn value(&self, name: &str, kind: OptionKind) -> Setting {
+        self.given(name, kind)
             .unwrap_or_else(|| kind.default_setting())
     }
 
@@ -144,6 +154,13 @@ impl Settings {
         if config.analyses {
             (config.limits_strength, config.temperature) = (false, 0.0);
         }
+        let is_unset =
+            |name| declaration(name).is_ok_and(|(name, kind)| self.given(name, kind).is_none());
+        config.leaves_to_trust = LeftToTrust {
+            veto_margin: is_unset("VetoMargin"),
+            // The blend would undo a draw by lot.
+            guard: is_unset("GuardMargin") && config.temperature == 0.0,
+        };
         if config.limits_strength {
             strength::limit(&mut config);
         }

@@ -28,6 +28,7 @@ pub(super) fn limit(config: &mut Config) {
     config.mode = SearchMode::Hybrid;
     config.schedule = VetoSchedule::Off;
     config.shadow = false;
+    config.leaves_to_trust = Default::default();
     config.veto_depth = 1;
     config.puct.policy_temperature = 1.0;
     config.alphabeta.advice_plies = 0;

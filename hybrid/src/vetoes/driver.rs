@@ -46,8 +46,8 @@ impl Driver {
     }
 
     /// Takes in the root search's latest result.
-    pub(crate) fn follow_root(&mut self, lines: &[Line]) {
-        let (bars, moved) = self.tracker.follow(&self.config, lines);
+    pub(crate) fn follow_root(&mut self, lines: &[Line], margin: i32) {
+        let (bars, moved) = self.tracker.follow(&self.config, lines, margin);
         self.bars = bars.map(Arc::new);
         if moved {
             self.reranking.get_or_insert(PARTS_AFTER_NEW_BARS);
@@ -108,7 +108,7 @@ impl Driver {
     pub(crate) fn next_job(&mut self, tree: &Tree) -> Option<Vec<Check>> {
         let job = self.schedule(tree, |scheduler, view| {
             let (mut job, mut cost) = (Vec::new(), 0.0);
-            while cost < JOB_COST / view.config.node_cost() as f32
+            while cost < JOB_COST
                 && let Some((check, expected)) = scheduler.next(view)
             {
                 job.push(check);

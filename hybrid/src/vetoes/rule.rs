@@ -33,7 +33,12 @@ pub(super) struct BarTracker {
 impl BarTracker {
     /// The bars for these lines, and whether any has moved. A decisive score has no margin below
     /// it, so there are no bars under a decisive best line, and any other such line has none of its own.
-    pub(super) fn follow(&mut self, config: &Config, lines: &[Line]) -> (Option<Bars>, bool) {
+    pub(super) fn follow(
+        &mut self,
+        config: &Config,
+        lines: &[Line],
+        margin: i32,
+    ) -> (Option<Bars>, bool) {
         let hysteresis = value::from_centipawns(config.hybrid.check_hysteresis);
         let lines = lines
             .iter()
@@ -50,7 +55,7 @@ impl BarTracker {
             })
             .collect();
         let references = lines.zip(&anchors).map(|(line, &root)| Reference {
-            bars: [root, -root].map(|seen| bar(config, seen, config.veto_margin)),
+            bars: [root, -root].map(|seen| bar(config, seen, margin)),
             moves: line.moves.clone(),
         });
         let bars = (!anchors.is_empty()).then(|| Bars(references.collect()));

@@ -210,10 +210,7 @@ impl Scheduler {
                         time: FIRST_CHECK_COST,
                     });
                 }
-            } else if !protected.contains(edge.index)
-                && !is_final(verdict)
-                && (view.config.hybrid.check_vetoed_again == 1 || !verdict.fails(bar))
-            {
+            } else if !protected.contains(edge.index) && !is_final(verdict) {
                 let (depth, time) = if verdict.passes(bar) || verdict.fails(bar) {
                     (verdict.depth + 1, verdict.cost)
                 } else {

@@ -80,9 +80,8 @@ fn node_and_depth_limits_are_met() {
 
 #[test]
 fn the_work_limit_charges_playouts_and_nodes_alike() {
-    for (mode, node_cost) in MODES.into_iter().flat_map(|mode| [(mode, 1), (mode, 4)]) {
+    for mode in MODES {
         let mut searcher = small(mode)
-            .option("node_cost", node_cost)
             .option("playout_cost", 50)
             .option("tree_share", 20)
             .build()
@@ -91,7 +90,7 @@ fn the_work_limit_charges_playouts_and_nodes_alike() {
             .search(&Game::new(), Limits::work(100_000))
             .unwrap()
             .statistics;
-        let work = node_cost * counts.alphabeta_nodes + 50 * counts.playouts;
+        let work = counts.alphabeta_nodes + 50 * counts.playouts;
         assert!((100_000..101_500).contains(&work), "{mode}: {work}");
         if mode == SearchMode::Hybrid {
             assert!(

@@ -180,7 +180,6 @@ fn a_large_share_for_the_tree_leaves_the_checks_their_turn() {
     let mut searcher = small(SearchMode::Hybrid)
         .option("tree_share", 90)
         .option("check_share", 5)
-        .option("node_cost", 7)
         .option("playout_cost", 6)
         .build()
         .unwrap();

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use hybrid::Trust;
 use hybrid::analysis::{Analysis, Standing, in_words};
 
 use crate::rows::Rows;
@@ -30,6 +31,12 @@ pub fn render(analysis: &Analysis, candidates: usize) -> String {
         lines.push(format!("Line: {}", analysis.pv.opening(LINE_PLIES)));
     }
     lines.extend(wrapped(&analysis.summary));
+    lines.extend(
+        analysis
+            .trust
+            .iter()
+            .flat_map(|trust| wrapped(&terms(trust))),
+    );
     for why in analysis.answers() {
         lines.push(String::new());
         lines.extend(wrapped(&why.answer));
@@ -57,6 +64,25 @@ fn heading(analysis: &Analysis) -> String {
         side_to_move(analysis),
         analysis.mode,
         analysis.seconds
+    )
+}
+
+fn terms(trust: &Trust) -> String {
+    let percent = |part: f64| format!("{:.0}%", 100.0 * part);
+    let say = match (trust.tree_weight, trust.guard_margin) {
+        (Some(0.0), _) => "no say".to_owned(),
+        (Some(weight), _) => format!("{} of the say", percent(weight)),
+        (None, Some(margin)) => format!("guard at {margin} cp"),
+        (None, None) => "no guard".to_owned(),
+    };
+    let time = match trust.tree_share {
+        0.0 => "its own time".to_owned(),
+        share => format!("{} of the time", percent(share)),
+    };
+    format!(
+        "Trust in the tree: {} ({say}, {time}, vetoes at {} cp).",
+        percent(trust.level),
+        trust.veto_margin
     )
 }
 

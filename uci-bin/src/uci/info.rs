@@ -123,12 +123,13 @@ fn veto_summary(outcome: &Outcome) -> String {
     };
     let counts = &outcome.statistics;
     format!(
-        "checks {} vetoes {} reversals {} backlog {} alphabeta_nodes {} decided_by {decider} playouts {}",
+        "checks {} vetoes {} reversals {} backlog {} alphabeta_nodes {} decided_by {decider} playouts {} trust {:.0}",
         counts.checks,
         counts.vetoes,
         counts.reversals,
         counts.backlog,
         counts.alphabeta_nodes,
         counts.playouts,
+        outcome.trust.map_or(0.0, |trust| 100.0 * trust.level),
     )
 }

@@ -48,6 +48,7 @@ fn led_by(lines: Vec<Line>, decided_by: Decider) -> Outcome {
         depth: 0,
         selective_depth: 0,
         decided_by,
+        trust: None,
         alphabeta_move: None,
         tree_move: None,
         veto_changed_move: false,
@@ -138,6 +139,7 @@ impl<'a> Reporter<'a> {
         let described = |edge| root_move(&self.lines, tree, edge, bars, root);
         outcome.root_moves = edges.iter().map(described).collect();
         outcome.root_figures = (!edges.is_empty()).then(|| root_figures(tree));
+        outcome.trust = case.as_ref().map(|case| case.trust);
         outcome.tree_move = report.favourite.map(|favourite| favourite.played);
         let is_overruled = config.shadow || outcome.tree_move != outcome.best_move;
         outcome.veto_changed_move =

@@ -357,13 +357,3 @@ fn alpha_beta_s_move_gets_its_share_of_playouts_however_unlikely() {
         });
     }
 }
-
-#[test]
-fn a_veto_can_be_made_final() {
-    for_both_colours(&[("check_vetoed_again", "0")], |rig| {
-        rig.play_out(10);
-        rig.judge(&[], 0, 3, cp(-300));
-        rig.answer_until(sound, |rig| rig.node(&[]).verdict(1).depth >= 7);
-        assert!(rig.is_vetoed(&[], 0));
-    });
-}

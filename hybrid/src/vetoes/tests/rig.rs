@@ -74,11 +74,14 @@ impl Rig {
     }
 
     pub fn publish(&mut self, value: Value, best_rank: usize) {
-        self.driver.follow_root(&[Line {
-            value,
-            is_lower_bound: false,
-            moves: vec![self.root_move(best_rank)],
-        }]);
+        self.driver.follow_root(
+            &[Line {
+                value,
+                is_lower_bound: false,
+                moves: vec![self.root_move(best_rank)],
+            }],
+            self.config.veto_margin,
+        );
     }
 
     pub fn play_out(&mut self, playouts: u64) {
