@@ -28,7 +28,12 @@ pub trait Host {
         true
     }
 
-    /// Asked at the nodes within `advice_plies` of the root.
+    /// How many plies from the root [`Host::advice`] reaches. Asked after each report.
+    fn advised_plies(&self) -> usize {
+        0
+    }
+
+    /// Another search's opinion of a position near the root.
     fn advice(&self, _position: &Position) -> Option<&Advice> {
         None
     }
@@ -71,6 +76,7 @@ pub(crate) struct Meter<'a> {
     reported: u64,
     next_poll: u64,
     tablebase_hits: u64,
+    advised_plies: usize,
     aborted: bool,
 }
 
@@ -82,6 +88,7 @@ impl<'a> Meter<'a> {
             reported: 0,
             next_poll: 0,
             tablebase_hits: 0,
+            advised_plies: 0,
             aborted: false,
         };
         meter.poll(experience);
@@ -122,10 +129,12 @@ impl<'a> Meter<'a> {
         if !self.host.report(iteration) {
             self.abort();
         }
+        self.advised_plies = self.host.advised_plies();
     }
 
-    pub fn advice(&self, position: &Position) -> Option<&Advice> {
-        self.host.advice(position)
+    #[inline(always)]
+    pub fn advice(&self, ply: usize, position: &Position) -> Option<&Advice> {
+        (ply < self.advised_plies).then(|| self.host.advice(position))?
     }
 
     pub fn rule_out_mate(&mut self) {

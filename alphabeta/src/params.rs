@@ -215,8 +215,6 @@ engine_core::tunables! {
         /// The lead under which a re-search is shallower.
         re_search_shallower = 8, 0..=60, step 2;
 
-        /// The plies from the root in which the host's advice is taken.
-        advice_plies = 0, 0..=30, step 1;
         /// Less reduction for the advised move.
         advice_bonus = 700, 0..=3072, step 120;
         /// More for each tenth of a bit by which a move is more of a surprise than usual.

@@ -12,15 +12,15 @@ pub struct Advice {
     pub favourite: Move,
     /// How unlikely each move is to be the best, in tenths of a bit.
     pub surprises: Vec<(Move, i32)>,
+    /// The percentage of its full effect that it has on reductions.
+    pub weight: i32,
 }
 
 impl<I: Isa> Search<'_, I> {
     /// Makes the favourite the killer, which brings it forward.
     #[inline(always)]
     pub fn take_advice(&mut self, node: &mut Node) {
-        if node.ply < self.params.advice_plies as usize
-            && let Some(advice) = self.meter.advice(node.position)
-        {
+        if let Some(advice) = self.meter.advice(node.ply, node.position) {
             node.is_advised = true;
             self.stack.at(node.ply).killer = advice.favourite;
         }
@@ -29,13 +29,16 @@ impl<I: Isa> Search<'_, I> {
     /// What the advice adds to a move's reduction, in 1024ths of a ply.
     #[inline(always)]
     pub fn advised_reduction(&self, node: &Node, played: Move) -> i32 {
-        let advice = node.is_advised.then(|| self.meter.advice(node.position));
+        let advice = node
+            .is_advised
+            .then(|| self.meter.advice(node.ply, node.position));
         let Some(advice) = advice.flatten() else {
             return 0;
         };
         let params = self.params;
         let found = advice.surprises.iter().find(|(other, _)| *other == played);
         let excess = found.map_or(0, |(_, surprise)| surprise - params.advice_usual_surprise);
-        excess * params.advice_slope - i32::from(played == advice.favourite) * params.advice_bonus
+        let bonus = i32::from(played == advice.favourite) * params.advice_bonus;
+        (excess * params.advice_slope - bonus) * advice.weight / 100
     }
 }

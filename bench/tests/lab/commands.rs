@@ -60,6 +60,20 @@ fn the_three_modes_play_a_round_robin_and_report_their_vetoes() {
 }
 
 #[test]
+fn each_search_gets_its_own_budget_and_the_report_shows_the_trust() {
+    let lab = Lab::new();
+    let report = lab.json("ab --nodes 600 --playouts 40 --hash 1 --games 2 --out run");
+    let figure = |seat: usize, key: &str| report["usage"][seat]["vetoes"][key].as_f64().unwrap();
+    let has = |seat, key, budget: f64| {
+        (0.7 * budget..=budget).contains(&(figure(seat, key) / figure(seat, "searches")))
+    };
+    assert!(has(0, "alphabeta_nodes", 600.0) && has(0, "playouts", 40.0));
+    assert!(has(1, "playouts", 40.0) && has(2, "alphabeta_nodes", 600.0));
+    assert!(figure(0, "trust") > 0.0 && figure(2, "trusting") == 0.0);
+    assert!(lab.read("run/report.html").contains("trust in the tree"));
+}
+
+#[test]
 fn slips_and_unfair_matches_are_refused() {
     let lab = Lab::new();
     for (arguments, cause) in [
@@ -74,6 +88,7 @@ fn slips_and_unfair_matches_are_refused() {
         ("ab default Threads=2", "differ in Threads"),
         ("ab default Hash=1", "differ in Hash"),
         ("ab --concurrency 100000", "--oversubscribe"),
+        ("ab --playouts 5", "--nodes"),
         ("ab --games 3", "even"),
         ("ab --shard 5/4", "from 1 to N"),
         ("ab --sprt 0,5", "exactly two"),

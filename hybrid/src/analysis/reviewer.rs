@@ -97,18 +97,6 @@ impl Searcher {
         review.moves.reverse();
         Ok(review)
     }
-
-    /// A new searcher with the same settings, which shares this one's nets.
-    #[doc(hidden)]
-    pub fn twin(&self) -> Result<Self, Error> {
-        Self::builder()
-            .settings(self.settings.clone())
-            .option("WeightsFile", "")
-            .option("EvalFile", "")
-            .static_evaluator(self.evaluators.static_evaluator.clone())
-            .policy_evaluator(self.evaluators.policy.clone())
-            .build()
-    }
 }
 
 /// A move of the game, and what is known of the position after it.

@@ -11,7 +11,7 @@ const LEAST_SAY: f64 = 0.1;
 const MARGIN_RANGE: f64 = 225.0;
 /// The shares of the tree and the checks: where they cannot help to choose the move, where the
 /// user wants to see what they find, and the most that trust gives.
-const TRICKLE: [f64; 2] = [0.01, 0.002];
+const TRICKLE: [f64; 2] = [0.01, 0.003];
 const ON_SHOW: [f64; 2] = [0.11, 0.05];
 const FULL: [f64; 2] = [0.75, 0.08];
 /// On shared cores, the leads in Elo between which the tree's share rises from a trickle. Sharing
@@ -41,6 +41,8 @@ pub struct Trust {
     /// alpha-beta's score. At 0 the tree has no say. `None` where `GuardMargin` is set, which lets
     /// the tree's leader through whatever its value.
     pub tree_weight: Option<f64>,
+    /// How far the root search follows the tree's advice, from 0 to 1.
+    pub advice_weight: f64,
 }
 
 /// What the tree's playouts take from alpha-beta.
@@ -87,8 +89,10 @@ impl Trust {
             true => (Some(0), Some(0.0)),
             false => (config.guard_margin, None),
         };
+        let advises = say > 0.0 && config.hybrid.advice_plies > 0 && !config.shadow;
         Self {
             level,
+            advice_weight: if advises { (2.0 * level).min(1.0) } else { 0.0 },
             tree_share,
             check_share: given(config.hybrid.check_share).unwrap_or(check_share),
             veto_margin,

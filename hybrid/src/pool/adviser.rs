@@ -22,6 +22,8 @@ const LEAST_SHARE: f32 = 0.002;
 pub(super) struct Adviser {
     by_key: HashMap<u64, Advice>,
     root_visits: u64,
+    /// How far from the root the advice reaches.
+    pub(super) plies: usize,
 }
 
 impl Adviser {
@@ -30,10 +32,12 @@ impl Adviser {
     }
 
     pub(super) fn renew(&mut self, search: &Search) {
-        let plies = search.task.config.alphabeta.advice_plies as usize;
-        if plies == 0 || !search.task.config.uses_tree() || search.task.config.shadow {
+        let weight = search.trust().map_or(0.0, |trust| trust.advice_weight);
+        if weight == 0.0 {
+            self.plies = 0;
             return;
         }
+        self.plies = search.task.config.hybrid.advice_plies as usize;
         let bars = search.desk.bars();
         let Some(tree) = search.tree.read() else {
             return;
@@ -50,10 +54,10 @@ impl Adviser {
         while let Some((node, position, line)) = waiting.pop() {
             let blocked = node.blocked_edges(bars.as_deref(), &line, EdgeSet::default());
             let edges: Vec<EdgeView<'_>> = node.edges().collect();
-            if let Some(advice) = opinion(node, &edges, blocked) {
+            if let Some(advice) = opinion(node, &edges, blocked, weight) {
                 self.by_key.insert(position.key(), advice);
             }
-            if line.len() + 1 < plies {
+            if line.len() + 1 < self.plies {
                 waiting.extend(edges.iter().filter_map(|edge| {
                     let child = edge.child.filter(|child| child.visits() >= least)?;
                     let line = [&line[..], &[edge.played]].concat();
@@ -65,7 +69,12 @@ impl Adviser {
 }
 
 /// A vetoed move's visits do not count. `None` if no others are left.
-fn opinion(node: NodeView<'_>, edges: &[EdgeView<'_>], blocked: EdgeSet) -> Option<Advice> {
+fn opinion(
+    node: NodeView<'_>,
+    edges: &[EdgeView<'_>],
+    blocked: EdgeSet,
+    weight: f64,
+) -> Option<Advice> {
     let visits = |edge: &EdgeView<'_>| u64::from(!blocked.contains(edge.index)) * edge.visits();
     // Reversed, so that a tie goes to the higher prior.
     let favourite = edges.iter().rev().max_by_key(|edge| visits(edge))?;
@@ -77,5 +86,6 @@ fn opinion(node: NodeView<'_>, edges: &[EdgeView<'_>], blocked: EdgeSet) -> Opti
     (visits(favourite) > 0).then(|| Advice {
         favourite: favourite.played,
         surprises: surprises.collect(),
+        weight: (100.0 * weight) as i32,
     })
 }

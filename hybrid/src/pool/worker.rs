@@ -178,6 +178,10 @@ impl Host for RootHost<'_> {
         self.lender.may_search() || self.depth == 0
     }
 
+    fn advised_plies(&self) -> usize {
+        self.adviser.plies
+    }
+
     fn advice(&self, position: &Position) -> Option<&Advice> {
         self.adviser.advice(position)
     }

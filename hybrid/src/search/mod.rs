@@ -91,7 +91,8 @@ impl Search {
             .into_iter()
             .chain(self.ending.part_left());
         let config = &self.task.config;
-        config.guard_margin.is_some() && left.any(|left| left * 100.0 < f64::from(config.hybrid.guard_closing))
+        config.guard_margin.is_some()
+            && left.any(|left| left * 100.0 < f64::from(config.hybrid.guard_closing))
     }
 
     /// Shows the observer a tree that has just grown.

@@ -58,7 +58,6 @@ impl Opinions {
     /// The next message for a worker: the guard's check, or else the head of the queue.
     pub(super) fn next_job(&mut self, tree: &Tree) -> Option<Vec<Check>> {
         if !self.guard_is_checking
-            && self.task.config.hybrid.x_early == 1
             && let Some(check) = self.guard_check(tree)
         {
             self.guard_is_checking = true;

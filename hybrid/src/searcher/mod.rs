@@ -50,6 +50,24 @@ impl Searcher {
         let mut notes = Vec::new();
         memory::ensure_room(config)?;
         let evaluators = Evaluators::load(config, &supplied, None, &mut notes)?;
+        Self::with_evaluators(settings, supplied, evaluators, notes)
+    }
+
+    /// A new searcher with the same settings, which shares this one's nets and their grades.
+    #[doc(hidden)]
+    pub fn twin(&self) -> Result<Self, Error> {
+        memory::ensure_room(self.settings.config())?;
+        let (settings, supplied) = (self.settings.clone(), self.supplied.clone());
+        Self::with_evaluators(settings, supplied, self.evaluators.clone(), Vec::new())
+    }
+
+    fn with_evaluators(
+        settings: Settings,
+        supplied: Supplied,
+        evaluators: Evaluators,
+        mut notes: Vec<String>,
+    ) -> Result<Self, Error> {
+        let config = settings.config();
         Ok(Self {
             grades: evaluators.grades(config),
             is_analysing: false,

@@ -55,6 +55,7 @@ impl Preset {
                 ("tree_share", "25"),
                 ("check_share", "40"),
                 ("tree_seed_share", "0"),
+                ("advice_plies", "0"),
                 ("agreed_time", "100"),
                 ("disputed_time", "100"),
             ],
@@ -76,6 +77,8 @@ engine_core::tunables! {
         blend_odds = 150, 10..=1_000, step 25;
         /// The centipawns that twice the visits add to the tree's preference for a move.
         blend_visits = 2, 0..=50, step 2;
+        /// The plies from the root in which a trusted tree advises the root search.
+        advice_plies = 10, 0..=30, step 1;
         /// The alpha-beta nodes that a playout is charged as. 0 takes the evaluator's own figure.
         playout_cost = 0, 0..=10_000_000, step 10;
         /// The percentage of alpha-beta's time for a move that is taken when the tree agrees with it.
@@ -100,8 +103,6 @@ engine_core::tunables! {
         guard_tolerance = 30, 0..=90, step 10;
         /// The last percentage of a fixed budget, in which the guard's checks go before all else.
         guard_closing = 20, 0..=100, step 5;
-        /// x
-        x_early = 1, 0..=1, step 1;
         /// The root score, either way, beyond which alpha-beta picks the move: the tree's values
         /// saturate there and it would shuffle.
         guard_handover = 500, 100..=10_000, step 50;

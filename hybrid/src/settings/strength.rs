@@ -31,8 +31,8 @@ pub(super) fn limit(config: &mut Config) {
     config.leaves_to_trust = Default::default();
     config.veto_depth = 1;
     config.puct.policy_temperature = 1.0;
-    config.alphabeta.advice_plies = 0;
     config.hybrid = super::Params {
+        advice_plies: 0,
         guard_depth_gap: 0,
         guard_depth_slack: 0,
         guard_candidates: CANDIDATES,

@@ -10,4 +10,5 @@ mod reuse;
 mod scripted;
 mod service;
 mod stalls;
+mod trust;
 mod vetoes;

@@ -154,28 +154,6 @@ fn the_guard_refuses_what_the_veto_margin_lets_through() {
 }
 
 #[test]
-fn a_move_that_wins_the_vote_is_alpha_beta_s_decision() {
-    for (game, slip) in both_colours("4k3/pp4pp/8/8/8/8/PP4PP/4K3 w - - 0 1", "a2a4") {
-        let side = game.position().turn();
-        let costs_20 = scorer(side, move |position| {
-            -20 * i32::from(!position.pieces(side, Role::Pawn).contains(slip.from()))
-        });
-        for (share, decider) in [(100, Decider::Tree), (1, Decider::AlphaBeta)] {
-            let builder = small(SearchMode::Hybrid)
-                .static_evaluator(costs_20.clone())
-                .policy_evaluator(favouring(slip))
-                .guard_margin(50)
-                .option("vote_share", share);
-            let outcome = search(builder, &game, 200);
-            assert_eq!(
-                (outcome.tree_move, outcome.decided_by),
-                (Some(slip), decider)
-            );
-        }
-    }
-}
-
-#[test]
 fn a_large_share_for_the_tree_leaves_the_checks_their_turn() {
     let mut searcher = small(SearchMode::Hybrid)
         .option("tree_share", 90)
@@ -294,7 +272,12 @@ fn alpha_beta_picks_the_move_in_a_decided_position() {
             let builder = small(SearchMode::Hybrid)
                 .static_evaluator(far_ahead.clone())
                 .policy_evaluator(favouring(idle));
-            search(builder.option("guard_handover", handover), &game, 50).decided_by
+            search(
+                builder.guard_margin(10).option("guard_handover", handover),
+                &game,
+                50,
+            )
+            .decided_by
         };
         assert_eq!(
             (decider(500), decider(10_000)),
@@ -306,7 +289,9 @@ fn alpha_beta_picks_the_move_in_a_decided_position() {
 #[test]
 fn the_tree_s_advice_reaches_the_root_search_and_only_in_the_hybrid() {
     let nodes = |mode, plies| {
-        let builder = small(mode).option("advice_plies", plies);
+        let builder = small(mode)
+            .preset(Preset::BigNet)
+            .option("advice_plies", plies);
         let outcome = builder
             .build()
             .unwrap()

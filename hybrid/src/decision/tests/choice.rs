@@ -1,11 +1,12 @@
-//! The choice of the move, on reports that the tests write.
+//! The choice of the move.
 
 use alphabeta::{Iteration, Line};
 use engine_core::value::{self, Value, from_centipawns as cp};
 use engine_core::{Move, Position};
 use mcts::{Proof, Verdict};
 
-use super::{Case, Guard, Question, TreeMove, TreeReport};
+use super::{grounds, settings};
+use crate::decision::{Case, Guard, Price, Question, TreeMove, TreeReport, Trust, Work};
 use crate::{Decider, Settings};
 
 /// Alpha-beta's move. The tree's are numbered from 1 in its order of preference.
@@ -38,20 +39,17 @@ struct Table {
 
 impl Table {
     fn new(options: &[(&str, &str)]) -> Self {
-        let mut settings = Settings::default();
-        for (name, value) in options {
-            settings.set(name, value).unwrap();
-        }
         let tree_move = |(number, visits): (usize, u64)| TreeMove {
             played: numbered(number),
             index: number as u8,
             prior: 0.3,
             visits,
+            value: Some(0.0),
             reply_proof: None,
             verdict: Verdict::NONE,
         };
         let mut table = Self {
-            settings,
+            settings: settings(options),
             root: Iteration {
                 depth: 8,
                 selective_depth: 8,
@@ -77,8 +75,10 @@ impl Table {
 
     fn case(&self) -> Case<'_> {
         let score = self.root.lines[0].value;
+        let config = self.settings.config();
         Case {
-            config: self.settings.config(),
+            config,
+            trust: Trust::new(config, grounds(0.0, Price::Nothing), Work::default()),
             root: &self.root,
             tree: TreeReport {
                 open: self.moves.clone(),
@@ -183,4 +183,43 @@ fn agreement_saves_time_and_a_dispute_buys_it() {
     assert_eq!([1, OWN].map(|number| factor(&table, number)), [0.5, 2.0]);
     table.moves.clear();
     assert_eq!(factor(&table, OWN), 1.0, "an empty tree has no opinion");
+}
+
+/// The tree's values are 20, 40 and 0 centipawns.
+fn blended(trust: &str) -> Table {
+    let weights = [("blend_odds", "100"), ("blend_visits", "0")];
+    let mut table = Table::new(&[&[("tree_trust", trust)], &weights[..]].concat());
+    for (tree_move, centipawns) in table.moves.iter_mut().zip([20.5, 40.5, 0.0]) {
+        tree_move.value = Some(f32::tanh(centipawns / 182.0));
+    }
+    table
+}
+
+#[test]
+fn the_blend_lets_a_move_lose_what_the_tree_s_preference_outweighs() {
+    for (trust, margins) in [("20", [10, 5]), ("50", [40, 20]), ("75", [121, 61])] {
+        let mut table = blended(trust);
+        for (number, margin) in [2, 1].into_iter().zip(margins) {
+            let asked = table.answer(cp(-500));
+            assert_eq!(
+                (asked.played, asked.bar),
+                (numbered(number), cp(20 - margin))
+            );
+        }
+        assert_eq!(table.decision(), (OWN, Decider::AlphaBeta));
+
+        let mut table = blended(trust);
+        table.answer(cp(20 - margins[0]));
+        assert_eq!(table.decision(), (2, Decider::Tree));
+    }
+}
+
+#[test]
+fn a_tree_with_no_say_or_no_preference_costs_no_check() {
+    let mut indifferent = blended("50");
+    indifferent.moves[2].value = Some(0.5);
+    for table in [blended("5"), indifferent] {
+        assert_eq!(table.case().open_question(), None);
+        assert_eq!(table.decision(), (OWN, Decider::AlphaBeta));
+    }
 }
