@@ -33,7 +33,7 @@ pub struct TimeControl {
 }
 
 #[derive(clap::Args)]
-#[group(multiple = false, args = ["tc", "movetime", "nodes", "work", "depth"])]
+#[command(group = clap::ArgGroup::new("limit").args(["tc", "movetime", "nodes", "work", "depth"]))]
 #[command(next_help_heading = "Limit (choose one)")]
 pub struct LimitArgs {
     /// A clock in seconds: 10+0.1, 40/60, 2:30+1; at most a year
