@@ -44,7 +44,8 @@ pub use evaluators::{load_eval_file, load_weights_file};
 pub use outcome::{Decider, Line, Outcome, RootMove, Verdict};
 pub use searcher::Searcher;
 pub use settings::{
-    OptionKind, OptionSpec, Preset, SearchMode, Settings, VetoSchedule, options, tunables,
+    OVERRIDES, OptionKind, OptionSpec, Preset, SearchMode, Settings, VetoSchedule, options,
+    tunables,
 };
 pub use statistics::Statistics;
 pub use stop::StopHandle;

@@ -34,10 +34,9 @@ pub fn searcher_builder() -> Result<Builder, String> {
 
 /// The tunables as OpenBench's SPSA form takes them.
 pub fn spsa_list() -> String {
-    // That one sets the work limit's rate, and has no bearing on strength.
     let tunables = hybrid::tunables()
         .into_iter()
-        .filter(|tunable| tunable.name != "playout_cost");
+        .filter(|tunable| !hybrid::OVERRIDES.contains(&tunable.name));
     let lines = tunables.map(|tunable| {
         format!(
             "{}, int, {}, {}, {}, {}, {R_END}",

@@ -69,6 +69,9 @@ pub fn own_hash() -> Result<String> {
 }
 
 impl Player {
+    /// Stands in `settings` for an option that is left to trust.
+    pub const BY_TRUST: &str = "by trust";
+
     /// Checks every option of `spec`. Those of `offered` are set if the engine has them.
     pub fn new(spec: &Spec, offered: &[(&str, String)]) -> Result<Self> {
         ensure!(
@@ -172,7 +175,7 @@ impl Player {
             .filter(|name| ![CHESS960, PLAYOUT_COST].contains(name))
         {
             let value = match settings.follows_trust(name) {
-                true => Some("by trust".to_owned()),
+                true => Some(Self::BY_TRUST.to_owned()),
                 false => settings.get(name),
             };
             self.settings

@@ -47,6 +47,10 @@ fn current(name: &str, player: &Player) -> Option<(String, i32)> {
         .iter()
         .find(|(other, _)| other.eq_ignore_ascii_case(name));
     match set {
+        Some((name, value)) if value == Player::BY_TRUST => {
+            let default = hybrid::Settings::default().get(name)?;
+            Some((name.clone(), default.parse().ok()?))
+        }
         Some((name, value)) => Some((name.clone(), value.parse().ok()?)),
         None => hybrid::tunables()
             .iter()
@@ -57,9 +61,9 @@ fn current(name: &str, player: &Player) -> Option<(String, i32)> {
 
 fn declared(pattern: &str, player: &Player) -> Result<Vec<Parameter>> {
     let matches = |name: &str| {
-        pattern
-            .strip_suffix('*')
-            .map_or(name == pattern, |prefix| name.starts_with(prefix))
+        pattern.strip_suffix('*').map_or(name == pattern, |prefix| {
+            name.starts_with(prefix) && !hybrid::OVERRIDES.contains(&name)
+        })
     };
     let mut tunables = hybrid::tunables();
     tunables.retain(|tunable| matches(tunable.name) && tunable.name != COST);

@@ -6,7 +6,7 @@ use crate::{Lab, assert_warns};
 #[test]
 fn the_three_modes_play_a_round_robin_and_report_their_vetoes() {
     let lab = Lab::new();
-    let report = lab.json("ab --work 3000 --playout-cost 30 --hash 1 --games 2 --out run");
+    let report = lab.json("ab --work 6000 --playout-cost 12 --hash 1 --games 2 --out run");
     assert_eq!(
         report["rating_list"]["ratings"].as_array().unwrap().len(),
         3

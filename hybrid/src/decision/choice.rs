@@ -1,7 +1,6 @@
 //! The hybrid's move: a proven win, or the best rival that the guard clears, or else alpha-beta's.
 
 use alphabeta::Iteration;
-use engine_core::Move;
 use engine_core::value::{self, Value};
 use mcts::Proof;
 
@@ -91,16 +90,6 @@ impl Case<'_> {
                     == Clearance::Refused
             }
         }
-    }
-
-    /// The factor on the time for a move: less if the tree's leader is `alphabeta_move`, else more.
-    pub(crate) fn time_factor(&self, alphabeta_move: Move) -> f64 {
-        let percent = match self.tree.open.first().filter(|_| self.veto_bar.is_some()) {
-            Some(leader) if leader.played == alphabeta_move => self.config.hybrid.agreed_time,
-            Some(_) => self.config.hybrid.disputed_time,
-            None => 100,
-        };
-        f64::from(percent) / 100.0
     }
 
     /// Whether the root score leaves the tree nothing to add.

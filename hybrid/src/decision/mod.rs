@@ -7,6 +7,7 @@ mod reports;
 mod strength;
 #[cfg(test)]
 mod tests;
+mod time;
 mod trust;
 mod variety;
 

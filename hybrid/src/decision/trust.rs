@@ -17,6 +17,8 @@ const FULL: [f64; 2] = [0.75, 0.08];
 /// On shared cores, the leads in Elo between which the tree's share rises from a trickle. Sharing
 /// costs about as much as a level partner brings, so it pays only beside a tree that is ahead.
 const RISING_LEADS: (f64, f64) = (-40.0, 60.0);
+/// The grade of a policy whose doubts count in full.
+const GOOD_POLICY: f64 = 1.9;
 /// The first moments of a search are judged as if it had done this much work.
 const LEAST_WORK: u64 = 50_000;
 
@@ -43,6 +45,8 @@ pub struct Trust {
     pub tree_weight: Option<f64>,
     /// How far the root search follows the tree's advice, from 0 to 1.
     pub advice_weight: f64,
+    /// How far the tree's doubts bear on the time for a move, from 0 to 1. That takes only a good policy.
+    pub time_weight: f64,
 }
 
 /// What the tree's playouts take from alpha-beta.
@@ -92,6 +96,7 @@ impl Trust {
         let advises = say > 0.0 && config.hybrid.advice_plies > 0 && !config.shadow;
         Self {
             level,
+            time_weight: (grounds.grades.net.policy / GOOD_POLICY).clamp(0.0, 1.0),
             advice_weight: if advises { (2.0 * level).min(1.0) } else { 0.0 },
             tree_share,
             check_share: given(config.hybrid.check_share).unwrap_or(check_share),

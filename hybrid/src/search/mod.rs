@@ -136,7 +136,7 @@ impl Search {
             let scale = roots
                 .time_manager
                 .target_scale(&task.config.alphabeta, iteration)
-                * self.agreement_scale(iteration);
+                * self.doubt_scale(iteration);
             let is_forced = task.moves.searched.len() == 1 && iteration.depth >= 2 * MIN_ROOT_DEPTH;
             if is_forced || task.start.elapsed().as_secs_f64() >= target.as_secs_f64() * scale {
                 self.ending.reach_target();
@@ -144,7 +144,7 @@ impl Search {
         }
     }
 
-    fn agreement_scale(&self, iteration: &Iteration) -> f64 {
+    fn doubt_scale(&self, iteration: &Iteration) -> f64 {
         let best = iteration.lines[0].moves[0];
         let factor = self
             .desk

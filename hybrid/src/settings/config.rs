@@ -58,6 +58,7 @@ impl Preset {
                 ("advice_plies", "0"),
                 ("agreed_time", "100"),
                 ("disputed_time", "100"),
+                ("surprise_time", "100"),
             ],
             Self::BigNet => &[("tree_trust", "50")],
         }
@@ -85,6 +86,8 @@ engine_core::tunables! {
         agreed_time = 80, 10..=300, step 5;
         /// The same when the tree leads with another move.
         disputed_time = 125, 10..=300, step 5;
+        /// The same for each halving of the prior of alpha-beta's move.
+        surprise_time = 118, 100..=200, step 4;
         /// The visits that a move needs before the lazy schedule checks it.
         check_gate = 3, 1..=1_000, step 1;
         /// The centipawns by which the root score must move before the bars follow it.

@@ -30,6 +30,11 @@ pub fn tunables() -> Vec<Tunable> {
     .concat()
 }
 
+/// The tunables that replace a figure of the engine's own, which 0 leaves in force. Tuning them
+/// along with the others would only switch that figure off.
+#[doc(hidden)]
+pub const OVERRIDES: [&str; 4] = ["tree_trust", "tree_share", "check_share", "playout_cost"];
+
 /// A value for every option. One that has been set outranks the preset's, whichever came first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {

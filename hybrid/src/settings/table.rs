@@ -83,7 +83,7 @@ fn vetoes() -> Vec<OptionSpec> {
         option(
             "VetoMargin",
             spin(60, 0, 1000),
-            "Centipawns that a move in the tree may lie below the root score",
+            "Centipawns that a move in the tree may lie below the root score; unless it is set, trust widens it",
             |config, value| config.veto_margin = value.integer() as i32,
         ),
         option(
@@ -103,7 +103,7 @@ fn vetoes() -> Vec<OptionSpec> {
         option(
             "GuardMargin",
             spin(6, 0, GUARD_OFF),
-            "Centipawns that the played move may lie below the root score; the maximum turns the guard off",
+            "Centipawns that the played move may lie below the root score; the maximum turns the guard off; unless it is set, trust decides",
             |config, value| {
                 config.guard_margin = (value.integer() < GUARD_OFF).then(|| value.integer() as i32)
             },

@@ -33,10 +33,10 @@ fn the_handshake_declares_what_clients_set() {
 }
 
 #[test]
-fn resending_every_default_does_not_undo_a_preset() {
-    let search = |resend: bool| {
+fn resending_every_default_undoes_neither_a_preset_nor_trust() {
+    let search = |preset: &str, resend: bool| {
         let mut client = Client::start(&["--threads=1"]);
-        client.send("setoption name Preset value published");
+        client.send(&format!("setoption name Preset value {preset}"));
         let others = hybrid::options()
             .iter()
             .filter(|option| resend && !["Preset", "Threads", "Hash"].contains(&option.name));
@@ -56,7 +56,9 @@ fn resending_every_default_does_not_undo_a_preset() {
             .unwrap()
             .to_owned()
     };
-    assert_eq!(search(true), search(false));
+    for preset in ["published", "bignet"] {
+        assert_eq!(search(preset, true), search(preset, false));
+    }
 }
 
 #[test]

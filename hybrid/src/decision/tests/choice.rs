@@ -178,11 +178,31 @@ fn proofs_and_decided_positions_come_before_the_guard() {
 
 #[test]
 fn agreement_saves_time_and_a_dispute_buys_it() {
-    let mut table = Table::new(&[("agreed_time", "50"), ("disputed_time", "200")]);
+    let mut table = Table::new(&[
+        ("agreed_time", "50"),
+        ("disputed_time", "200"),
+        ("surprise_time", "100"),
+    ]);
     let factor = |table: &Table, number| table.case().time_factor(numbered(number));
     assert_eq!([1, OWN].map(|number| factor(&table, number)), [0.5, 2.0]);
     table.moves.clear();
     assert_eq!(factor(&table, OWN), 1.0, "an empty tree has no opinion");
+}
+
+#[test]
+fn an_unlikely_move_buys_time_unless_the_policy_is_blind() {
+    let mut table = Table::new(&[("disputed_time", "100")]);
+    let factors = [0.03, 0.11, 0.5].map(|prior| {
+        table.moves[2].prior = prior;
+        table.case().time_factor(numbered(OWN))
+    });
+    assert!(factors[0] > 1.2 && (factors[1] - 1.0).abs() < 0.01 && factors[2] < 0.8);
+
+    let mut blind = grounds(0.0, Price::Nothing);
+    blind.grades.net.policy = 0.0;
+    let mut case = table.case();
+    case.trust = Trust::new(case.config, blind, Work::default());
+    assert_eq!(case.time_factor(numbered(OWN)), 1.0);
 }
 
 /// The tree's values are 20, 40 and 0 centipawns.
