@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use engine_core::{PolicyValueEvaluator, StaticEvaluator};
 
+use crate::catalogue::{Entry, Slot};
 use crate::evaluators::Supplied;
 use crate::{Error, Preset, SearchMode, Searcher, Settings, VetoSchedule};
 
@@ -89,6 +90,17 @@ impl Builder {
     /// The evaluator for the tree while `WeightsFile` is empty.
     pub fn policy_evaluator(mut self, evaluator: Arc<dyn PolicyValueEvaluator>) -> Self {
         self.supplied.policy = Some(evaluator);
+        self
+    }
+
+    /// A fetched net for its option while that is empty and no evaluator is supplied. If it cannot
+    /// be used, the embedded one is, and a note says why.
+    #[doc(hidden)]
+    pub fn default_net(mut self, entry: &'static Entry) -> Self {
+        match entry.slot {
+            Slot::Eval => self.supplied.default_eval = Some(entry),
+            Slot::Weights => self.supplied.default_weights = Some(entry),
+        }
         self
     }
 

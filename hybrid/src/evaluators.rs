@@ -7,35 +7,75 @@ use engine_core::{EvaluatorError, Game, Leaf, PolicyValueEvaluator, StaticEvalua
 use nets::Device;
 use nets::classical::Classical;
 
+use crate::catalogue::{self, Entry, Slot};
 use crate::decision::Grades;
 use crate::exam::{self, Grade};
 use crate::settings::Config;
 use crate::{Error, SearchMode};
 
-/// Loads a net in Lc0's format or Tribune's own, for
+/// Loads a net in Lc0's format or Tribune's own, by its path or its name in `tribune nets list`, for
 /// [`Builder::policy_evaluator`](crate::Builder::policy_evaluator). Any number of searchers can share it.
 pub fn load_weights_file(path: impl AsRef<Path>) -> Result<Arc<dyn PolicyValueEvaluator>, Error> {
-    Ok(load_policy(path.as_ref(), Device::Auto)?.0)
+    let load = |path: &Path| load_policy(path, Device::Auto);
+    load_named(Slot::Weights, path.as_ref(), load, &mut Vec::new())
 }
 
-/// Loads an NNUE in Stockfish's format or Tribune's own, for
+/// Loads an NNUE in Stockfish's format or Tribune's own, by its path or its name in `tribune nets list`, for
 /// [`Builder::static_evaluator`](crate::Builder::static_evaluator). Any number of searchers can share it.
 pub fn load_eval_file(path: impl AsRef<Path>) -> Result<Arc<dyn StaticEvaluator>, Error> {
-    Ok(load_nnue(path.as_ref())?.0)
+    load_named(Slot::Eval, path.as_ref(), load_nnue, &mut Vec::new())
 }
 
-fn load_policy(
-    path: &Path,
-    device: Device,
-) -> Result<(Arc<dyn PolicyValueEvaluator>, String), Error> {
-    let refuse = |cause: EvaluatorError| Error::Net {
-        option: "WeightsFile",
-        path: path.to_owned(),
+/// A net, and a line that describes it.
+type Loaded<T> = Result<(Arc<T>, String), EvaluatorError>;
+
+fn load_named<T: ?Sized>(
+    slot: Slot,
+    value: &Path,
+    load: impl FnOnce(&Path) -> Loaded<T>,
+    notes: &mut Vec<String>,
+) -> Result<Arc<T>, Error> {
+    let option = slot.option();
+    let loaded = catalogue::locate(slot, value).and_then(|path| load(&path));
+    let (net, description) = loaded.map_err(|cause| Error::Net {
+        option,
+        path: value.to_owned(),
         cause,
+    })?;
+    notes.push(format!("{option} is {description}"));
+    Ok(net)
+}
+
+/// Nobody has asked for this net today, so its failure is a warning and no error.
+fn load_default<T: ?Sized>(
+    entry: &Entry,
+    device: Device,
+    load: impl FnOnce(&Path) -> Loaded<T>,
+    notes: &mut Vec<String>,
+) -> Option<Arc<T>> {
+    let (option, name) = (entry.slot.option(), entry.name);
+    let loaded = if entry.needs_gpu && !catalogue::is_gpu(device) {
+        Err("it needs a GPU".into())
+    } else {
+        entry.fetched_for(entry.slot).and_then(|path| {
+            load(&path).map_err(|cause| {
+                format!("{cause}; `tribune nets get {name}` replaces a damaged file").into()
+            })
+        })
     };
-    let (net, description) = nets::load_policy(Some(path), device).map_err(refuse)?;
-    warm_up(&*net).map_err(refuse)?;
-    Ok((net, format!("WeightsFile is {description}")))
+    notes.push(match &loaded {
+        Ok((_, description)) => format!("{option} is {name} by default: {description}"),
+        Err(cause) => format!(
+            "warning: {option} is the embedded net, since the default, {name}, was not loaded: {cause}"
+        ),
+    });
+    Some(loaded.ok()?.0)
+}
+
+fn load_policy(path: &Path, device: Device) -> Loaded<dyn PolicyValueEvaluator> {
+    let (net, description) = nets::load_policy(Some(path), device)?;
+    warm_up(&*net)?;
+    Ok((net, description))
 }
 
 fn embedded_policy(device: Device) -> Result<Arc<dyn PolicyValueEvaluator>, Error> {
@@ -52,16 +92,9 @@ fn embedded_nnue() -> Result<Arc<dyn StaticEvaluator>, Error> {
     Ok(net.evaluator().into())
 }
 
-fn load_nnue(path: &Path) -> Result<(Arc<dyn StaticEvaluator>, String), Error> {
-    let net = nets::nnue::Network::load(path).map_err(|error| Error::Net {
-        option: "EvalFile",
-        path: path.to_owned(),
-        cause: error.into(),
-    })?;
-    Ok((
-        net.evaluator().into(),
-        format!("EvalFile is {}", net.description()),
-    ))
+fn load_nnue(path: &Path) -> Loaded<dyn StaticEvaluator> {
+    let net = nets::nnue::Network::load(path)?;
+    Ok((net.evaluator().into(), net.description().to_string()))
 }
 
 /// A first evaluation is slow, and must not fall on the game clock.
@@ -73,11 +106,56 @@ fn warm_up(net: &dyn PolicyValueEvaluator) -> Result<(), EvaluatorError> {
     session.collect().map(drop)
 }
 
-/// An embedder's evaluators, which take the place of the built-in ones.
+/// What takes the place of the embedded nets while their options are empty.
 #[derive(Clone, Default)]
 pub(crate) struct Supplied {
     pub(crate) static_evaluator: Option<Arc<dyn StaticEvaluator>>,
     pub(crate) policy: Option<Arc<dyn PolicyValueEvaluator>>,
+    pub(crate) default_eval: Option<&'static Entry>,
+    pub(crate) default_weights: Option<&'static Entry>,
+}
+
+impl Supplied {
+    fn eval_source<'a>(&self, config: &'a Config) -> Source<'a> {
+        let default = self.default_eval;
+        Source::new(
+            &config.eval_file,
+            self.static_evaluator.is_some(),
+            default,
+            config,
+        )
+    }
+
+    fn weights_source<'a>(&self, config: &'a Config) -> Source<'a> {
+        let default = self.default_weights;
+        Source::new(&config.weights_file, self.policy.is_some(), default, config)
+    }
+}
+
+/// Where a net is to come from.
+#[derive(PartialEq)]
+enum Source<'a> {
+    Embedded,
+    Supplied,
+    Default(&'static Entry),
+    Named(&'a str),
+}
+
+impl<'a> Source<'a> {
+    fn new(
+        value: &'a str,
+        is_supplied: bool,
+        default: Option<&'static Entry>,
+        config: &Config,
+    ) -> Self {
+        match (value, default) {
+            ("", _) if is_supplied => Self::Supplied,
+            // `UCI_Elo` is calibrated on the embedded nets.
+            ("", Some(entry)) if !config.limits_strength => Self::Default(entry),
+            ("" | catalogue::EMBEDDED, _) => Self::Embedded,
+            _ => Self::Named(value),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -97,28 +175,35 @@ impl Evaluators {
         current: Option<(&Config, &Self)>,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let same_eval = current.filter(|(old, _)| old.eval_file == config.eval_file);
-        let static_evaluator = match (
-            same_eval,
-            config.eval_file.as_str(),
-            &supplied.static_evaluator,
-        ) {
-            (Some((_, kept)), ..) => kept.static_evaluator.clone(),
-            (_, "", Some(supplied)) => supplied.clone(),
-            (_, "", None) => embedded_nnue()?,
-            (_, "classical", _) => Arc::new(Classical),
-            (_, path, _) => noted(load_nnue(Path::new(path))?, notes),
+        let device = config.device;
+        let source = supplied.eval_source(config);
+        let same_eval = current.filter(|(old, _)| supplied.eval_source(old) == source);
+        let static_evaluator: Option<Arc<dyn StaticEvaluator>> = match (same_eval, source) {
+            (Some((_, kept)), _) => Some(kept.static_evaluator.clone()),
+            (_, Source::Embedded) => None,
+            (_, Source::Supplied) => supplied.static_evaluator.clone(),
+            (_, Source::Default(entry)) => load_default(entry, device, load_nnue, notes),
+            (_, Source::Named("classical")) => Some(Arc::new(Classical)),
+            (_, Source::Named(value)) => {
+                Some(load_named(Slot::Eval, value.as_ref(), load_nnue, notes)?)
+            }
         };
+        let static_evaluator = static_evaluator.map_or_else(embedded_nnue, Ok)?;
 
-        let same_weights = current.filter(|(old, _)| {
-            old.weights_file == config.weights_file && old.device == config.device
-        });
-        let policy = match (same_weights, config.weights_file.as_str(), &supplied.policy) {
-            (Some((_, kept)), ..) => kept.policy.clone(),
-            (_, "", Some(supplied)) => supplied.clone(),
-            (_, "", None) => embedded_policy(config.device)?,
-            (_, path, _) => noted(load_policy(Path::new(path), config.device)?, notes),
+        let source = supplied.weights_source(config);
+        let same_weights = current
+            .filter(|(old, _)| supplied.weights_source(old) == source && old.device == device);
+        let load = |path: &Path| load_policy(path, device);
+        let policy = match (same_weights, source) {
+            (Some((_, kept)), _) => Some(kept.policy.clone()),
+            (_, Source::Embedded) => None,
+            (_, Source::Supplied) => supplied.policy.clone(),
+            (_, Source::Default(entry)) => load_default(entry, device, load, notes),
+            (_, Source::Named(value)) => {
+                Some(load_named(Slot::Weights, value.as_ref(), load, notes)?)
+            }
         };
+        let policy = policy.map_or_else(|| embedded_policy(device), Ok)?;
         Ok(Self {
             static_evaluator,
             policy,
@@ -147,9 +232,4 @@ impl Evaluators {
         Arc::ptr_eq(&self.static_evaluator, &other.static_evaluator)
             && Arc::ptr_eq(&self.policy, &other.policy)
     }
-}
-
-fn noted<T>((loaded, description): (T, String), notes: &mut Vec<String>) -> T {
-    notes.push(description);
-    loaded
 }

@@ -17,6 +17,8 @@
 
 pub mod analysis;
 mod builder;
+#[doc(hidden)]
+pub mod catalogue;
 mod decision;
 mod error;
 mod evaluators;

@@ -1,9 +1,9 @@
 //! The command line. Its options come from the same table as the UCI ones.
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use hybrid::{OptionKind, Settings};
 
-use crate::{analyse, annotate};
+use crate::{analyse, annotate, nets};
 
 /// Options by their UCI names, with their values.
 pub type Options = Vec<(&'static str, String)>;
@@ -22,6 +22,7 @@ pub enum Action {
     Analyse(analyse::Args),
     Annotate(annotate::Args),
     Bench,
+    Nets(nets::Command),
     OptionReference,
     Spsa,
 }
@@ -93,6 +94,12 @@ fn command() -> Command {
                 .about("Writes games back with scores, marks, refutations and traps")
                 .after_help("With no limit it takes 300 ms a position. Threads defaults to every core."),
         )
+        .subcommand(
+            nets::Command::augment_subcommands(Command::new("nets"))
+                .about("Lists and fetches public nets, and chooses the default ones")
+                .subcommand_required(true)
+                .arg_required_else_help(true),
+        )
         .subcommand(Command::new("bench").about("Does fixed, reproducible work and prints `N nodes M nps`"))
         .subcommand(Command::new("spsa").about("Lists the search's internal constants for OpenBench's SPSA"))
         .subcommand(Command::new("option-reference").hide(true))
@@ -138,6 +145,7 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
         Some(("analyse", given)) => Action::Analyse(arguments(given)),
         Some(("annotate", given)) => Action::Annotate(arguments(given)),
         Some(("bench", _)) => Action::Bench,
+        Some(("nets", given)) => Action::Nets(arguments(given)),
         Some(("spsa", _)) => Action::Spsa,
         Some(("option-reference", _)) => Action::OptionReference,
         Some((first, rest)) => Action::Uci {
@@ -147,7 +155,7 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
     Ok(Invocation {
         action,
         options,
-        show_tunables: matches.get_flag("show-tunables") || crate::openbench::LISTS_TUNABLES,
+        show_tunables: matches.get_flag("show-tunables") || crate::openbench::IS_ITS_BUILD,
     })
 }
 

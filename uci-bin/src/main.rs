@@ -7,6 +7,7 @@ mod cli;
 mod effort;
 mod genfens;
 mod manual;
+mod nets;
 mod openbench;
 mod output;
 mod pictures;
@@ -42,6 +43,10 @@ fn run(invocation: Invocation) -> Result<(), Box<dyn std::error::Error>> {
         }
         Action::Annotate(args) => annotate::run(&args, &options).map_err(with_causes),
         Action::Bench => bench::run(&options),
+        Action::Nets(command) => {
+            let settings = cli::apply(Settings::default(), &options)?;
+            nets::run(&command, &settings).map_err(with_causes)
+        }
         Action::OptionReference => {
             output::line(&manual::option_table());
             Ok(())

@@ -4,8 +4,9 @@ use std::io::Write;
 
 use hybrid::{Builder, Searcher};
 
-/// Match runners send only the options that an engine lists.
-pub const LISTS_TUNABLES: bool = option_env!("TRIBUNE_LIST_TUNABLES").is_some();
+/// That build lists its tunables, since match runners send only the options that an engine lists.
+/// It takes no default nets, which would differ from one worker to the next.
+pub const IS_ITS_BUILD: bool = option_env!("TRIBUNE_LIST_TUNABLES").is_some();
 
 /// SPSA's final learning rate, as OpenBench's users commonly set it.
 const R_END: f64 = 0.002;

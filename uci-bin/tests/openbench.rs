@@ -1,15 +1,17 @@
 //! OpenBench's contract. `make check` sets `TRIBUNE_EXE` to hold its own binary to it.
 
+mod support;
+
 use std::collections::HashSet;
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
 use hybrid::{Game, Variant};
 
 fn run(arguments: &[&str]) -> Output {
     let mut command = match std::env::var_os("TRIBUNE_EXE") {
-        Some(binary) => Command::new(binary),
+        Some(binary) => support::command(binary),
         None => {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_tribune"));
+            let mut command = support::command(support::BINARY);
             command.arg("--show-tunables");
             command
         }

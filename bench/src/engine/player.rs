@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use engine_core::tablebase::{ProbeOptions, Tablebases};
+use hybrid::catalogue::{self, Slot};
 use hybrid::{OptionKind, Settings, Tunable};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,6 @@ use crate::limit::Limit;
 use crate::{files, naps};
 
 pub const PLAYOUT_COST: &str = "playout_cost";
-const NET_OPTIONS: [&str; 2] = ["WeightsFile", "EvalFile"];
 /// The settings that the cost of a playout depends on.
 const COSTLY_SETTINGS: [&str; 4] = ["WeightsFile", "EvalFile", "Device", "MinibatchSize"];
 
@@ -190,12 +190,11 @@ impl Player {
         self.hashes.insert("binary".to_owned(), own_hash()?);
         let binary = own_binary()?;
         self.stamps.push((binary.clone(), stamp(&binary)));
-        for net in NET_OPTIONS
-            .into_iter()
-            .filter(|&net| self.settings.get(net).is_none_or(String::is_empty))
-        {
-            self.hashes
-                .insert(net.to_owned(), "embedded in the binary".to_owned());
+        for net in Slot::ALL.map(Slot::option) {
+            if let Some("" | catalogue::EMBEDDED) = settings.get(net).as_deref() {
+                self.hashes
+                    .insert(net.to_owned(), "embedded in the binary".to_owned());
+            }
         }
         Ok(())
     }
@@ -263,12 +262,22 @@ impl Player {
             (argument, flag, path)
         });
         for (key, name, path) in options.chain(arguments) {
+            let path = self.file_named(name, path);
             // A log changes as the engine runs.
-            if Path::new(path).is_file() && !name.to_lowercase().contains("log") {
-                self.hash_file(key.clone(), Path::new(path))?;
+            if path.is_file() && !name.to_lowercase().contains("log") {
+                self.hash_file(key.clone(), &path)?;
             }
         }
         Ok(())
+    }
+
+    /// Tribune takes a fetched net by its name. If it cannot, it says why when it starts.
+    fn file_named(&self, option: &str, value: &str) -> PathBuf {
+        Slot::ALL
+            .into_iter()
+            .find(|slot| self.is_tribune() && slot.option() == option)
+            .and_then(|slot| catalogue::locate(slot, value.as_ref()).ok())
+            .unwrap_or_else(|| value.into())
     }
 
     fn hash_file(&mut self, key: String, path: &Path) -> Result<()> {
@@ -293,6 +302,8 @@ impl Player {
         };
         let mut command = Command::new(program);
         command.args(arguments);
+        // An experiment must not depend on what its user has fetched.
+        command.env(catalogue::NO_DEFAULTS_VARIABLE, "1");
         Ok(command)
     }
 

@@ -74,3 +74,33 @@ fn a_setting_that_an_external_tribune_refuses_stops_a_match() {
         "nope was not loaded",
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn an_external_tribune_is_told_to_take_no_default_net() {
+    let lab = Lab::new();
+    lab.write("mock.sh", r#"echo "$TRIBUNE_NO_DEFAULT_NETS" > told"#);
+    lab.refuses(
+        "match sh,arg=mock.sh default --nodes 1 --games 2",
+        "does not answer",
+    );
+    assert_eq!(lab.read("told"), "1\n");
+}
+
+#[test]
+fn a_fetched_net_plays_only_if_it_is_named_and_is_then_hashed() {
+    let lab = Lab::new();
+    std::fs::write(lab.path("nn-1a298aa575a0.nnue"), nets::embedded::NNUE).unwrap();
+    lab.write("EvalFile.default", "stockfish-19\n");
+    let players = "EvalFile=stockfish-19,WeightsFile=embedded default";
+    let arguments = format!("match {players} --nodes 1 --games 2 --out run");
+    let mut command = lab.program(crate::BINARY, &arguments);
+    let output = command.env("TRIBUNE_NETS", lab.path("")).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+
+    let record: serde_json::Value = serde_json::from_str(&lab.read("run/experiment.json")).unwrap();
+    let hash = |player: usize, net: &str| record["players"][player]["hashes"][net].as_str();
+    assert_eq!(hash(0, "EvalFile").map(str::len), Some(64));
+    assert_eq!(hash(0, "WeightsFile"), Some("embedded in the binary"));
+    assert_eq!(hash(1, "EvalFile"), Some("embedded in the binary"));
+}

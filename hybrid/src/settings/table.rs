@@ -122,13 +122,13 @@ fn evaluators() -> Vec<OptionSpec> {
         option(
             "WeightsFile",
             OptionKind::Path,
-            "The tree's policy/value net, in Lc0's format or from `tribune-bench train`; empty for the embedded one",
+            "The tree's policy/value net: a file in Lc0's format or from `tribune-bench train`, a name from `tribune nets list`, or `embedded`; empty for the default",
             |config, value| config.weights_file = value.to_string(),
         ),
         option(
             "EvalFile",
             OptionKind::Path,
-            "Alpha-beta's NNUE, in Stockfish's format or from `tribune-bench train`; empty for the embedded one, `classical` for the hand-written evaluation",
+            "Alpha-beta's NNUE: a file in Stockfish's format or from `tribune-bench train`, a name from `tribune nets list`, `embedded`, or `classical` for the hand-written evaluation; empty for the default",
             |config, value| config.eval_file = value.to_string(),
         ),
         option(

@@ -14,6 +14,7 @@ use hybrid::analysis::{Analysis, Request};
 use hybrid::{Game, Limits, SearchMode, Searcher, Settings, StopHandle, Variant};
 
 use crate::effort::Effort;
+use crate::nets::defaults;
 use crate::pictures::TreeFormat;
 use crate::wording::note;
 use crate::{openbench, output};
@@ -118,18 +119,18 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
 /// A searcher with no options for play, and what was said of the files that it loaded.
 pub fn searcher(settings: Settings) -> Result<(Searcher, Vec<String>)> {
     let builder = openbench::searcher_builder().map_err(|cause| anyhow!(cause))?;
-    let mut searcher = builder
+    let mut searcher = defaults::offer(builder)
         .settings(settings)
         .build()
         .map_err(|error| anyhow!("{error}"))?;
-    let notes = searcher.take_notes();
-    notes.iter().for_each(note);
     for (name, _) in searcher.playing_options() {
         note(format_args!(
             "warning: {name} is for play, and has no effect on analysis"
         ));
         searcher.unset_option(name)?;
     }
+    let notes = searcher.take_notes();
+    notes.iter().for_each(note);
     Ok((searcher, notes))
 }
 

@@ -27,6 +27,7 @@ use self::declared::Declared;
 use self::engine::Engine;
 use self::input::Line;
 use self::session::Session;
+use crate::nets::defaults;
 use crate::{cli, openbench};
 
 /// Serves standard input, or else runs each command of `script` to its end.
@@ -38,13 +39,16 @@ pub fn serve(
     let settings = cli::apply(Settings::default(), options)?;
     log::open(&settings.get(log::OPTION).unwrap_or_default())?;
     let declared = Declared::new(settings.clone(), show_tunables);
-    let load = || {
-        let builder = openbench::searcher_builder()?.settings(settings);
+    let load = |takes_defaults: bool| {
+        let mut builder = openbench::searcher_builder()?.settings(settings);
+        if takes_defaults {
+            builder = defaults::offer(builder);
+        }
         builder.build().map_err(|error| error.to_string())
     };
     if script.is_empty() {
         let lines = input::read_lines()?;
-        let (searcher, first) = greet_while(load, &lines, || declared.identify())?;
+        let (searcher, first) = greet_while(|| load(true), &lines, || declared.identify())?;
         Session::new(Engine::new(searcher?, declared)).serve(first, &lines);
     } else {
         let commands = script.iter().filter_map(|line| Command::parse(line));
@@ -52,8 +56,16 @@ pub fn serve(
             Command::Invalid(cause) => Err(cause),
             valid => Ok(valid),
         });
-        let script = checked.collect::<Result<_, _>>()?;
-        Session::new(Engine::new(load()?, declared)).run_script(script)?;
+        let script: Vec<Command> = checked.collect::<Result<_, _>>()?;
+        // These have searchers of their own, on the embedded nets.
+        let is_tool = |command: &Command| {
+            matches!(
+                command,
+                Command::Bench | Command::Genfens(_) | Command::Quit
+            )
+        };
+        let searcher = load(!script.iter().all(is_tool))?;
+        Session::new(Engine::new(searcher, declared)).run_script(script)?;
     }
     Ok(())
 }

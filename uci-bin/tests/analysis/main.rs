@@ -5,9 +5,11 @@ mod analyse;
 mod annotate;
 mod reading;
 mod records;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
 /// Runs in `folder`, with the words of `flags` after the two that may hold blanks.
 fn tribune(folder: &Path, command: &str, subject: &str, flags: &str) -> Output {
@@ -15,7 +17,7 @@ fn tribune(folder: &Path, command: &str, subject: &str, flags: &str) -> Output {
 }
 
 fn tribune_into(stdout: Stdio, folder: &Path, command: &str, subject: &str, flags: &str) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_tribune"))
+    support::command(support::BINARY)
         .stdout(stdout)
         .current_dir(folder)
         .args([command, subject, "--threads=1", "--hash=2"])

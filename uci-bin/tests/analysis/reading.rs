@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::io::Write;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
-use crate::{printed, refusal, tribune};
+use crate::{printed, refusal, support, tribune};
 
 const GAME: &str = "[White \"A\"]\n[Result \"1-0\"]\n\n1. e4 e5 1-0\n\n";
 
@@ -179,7 +179,7 @@ fn genfens_parses_only_a_sample_of_a_large_book() {
     let [book, ..] = archives(&pair.repeat(200_000));
     fs::write(folder.path().join("book"), book).unwrap();
     let genfens = || {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tribune"));
+        let mut command = support::command(support::BINARY);
         command.args(["genfens 2 seed 3 book book min 0 max 999", "quit"]);
         printed(&command.current_dir(&folder).output().unwrap()).to_owned()
     };

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use engine_core::formats::pgn::Ply;
 use serde_json::{Value, json};
 
 use crate::agreement::{eval, games};
+use crate::support::{BINARY, command};
 use crate::{printed, tribune};
 
 const LEGAL_S_TRAP: &str = "1.e4 e5 2.Nf3 d6 3.Bc4 Bg4 4.Nc3 g6 5.Nxe5";
@@ -185,7 +185,7 @@ fn a_decided_game_has_no_traps() {
 #[test]
 fn a_vetoed_move_is_not_shown_as_winning_in_the_move_statistics() {
     let moves = "position startpos moves e2e4 e7e5 g1f3 d7d6 f1c4 c8g4 b1c3 g7g6 f3e5";
-    let output = Command::new(env!("CARGO_BIN_EXE_tribune"))
+    let output = command(BINARY)
         .args([
             "--threads=1",
             "--verbose-move-stats=true",
@@ -218,7 +218,7 @@ fn an_interrupt_ends_the_search_and_not_its_report() {
     use std::process::Stdio;
 
     let folder = tempfile::tempdir().unwrap();
-    let mut child = Command::new(env!("CARGO_BIN_EXE_tribune"))
+    let mut child = command(BINARY)
         .current_dir(&folder)
         .args(
             "analyse e4 --threads=1 --depth 200 --json --tree t.svg --syzygy-path none".split(' '),
@@ -230,7 +230,7 @@ fn an_interrupt_ends_the_search_and_not_its_report() {
     // The missing tables are named once all is loaded.
     let mut notes = BufReader::new(child.stderr.take().unwrap());
     notes.read_line(&mut String::new()).unwrap();
-    let sent = Command::new("sh")
+    let sent = command("sh")
         .arg("-c")
         .arg(format!("kill -INT {}", child.id()))
         .status();

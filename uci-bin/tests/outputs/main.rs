@@ -5,15 +5,17 @@ mod interrupts;
 mod kinds;
 #[cfg(unix)]
 mod places;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
+use support::BINARY;
 use tempfile::TempDir;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_tribune");
 const GAME: &str =
     "[White \"Me\"]\n\n1. e4 {My own words.} e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0\n\n";
 const ANNOTATE: &str = "annotate --nodes 1 --threads 1 --hash 1";
@@ -50,7 +52,7 @@ impl Folder {
     }
 
     fn program(&self, program: &str, arguments: &str) -> Command {
-        let mut command = Command::new(program);
+        let mut command = support::command(program);
         command
             .current_dir(self.0.path())
             .args(arguments.split_whitespace())

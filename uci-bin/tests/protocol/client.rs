@@ -7,6 +7,8 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 use hybrid::Game;
 
+use crate::support::{BINARY, command};
+
 /// Only there to turn a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -17,7 +19,7 @@ pub struct Client {
 }
 
 pub fn tribune() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_tribune"))
+    command(BINARY)
 }
 
 pub fn is_legal(moves: &str, played: &str) -> bool {

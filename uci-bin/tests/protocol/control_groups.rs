@@ -1,6 +1,6 @@
 //! The memory guard under a job scheduler.
 
-use std::process::Command;
+use crate::support::{BINARY, command};
 
 /// In a mount namespace of its own, makes up a job's control group of 512 MiB and runs `$0` in it.
 const JOB: &str = r#"
@@ -22,9 +22,9 @@ exec "$0" "setoption name Hash value 300" "setoption name Hash value 600" isread
 #[test]
 #[ignore = "needs unshare, and user namespaces"]
 fn hash_must_fit_the_limit_of_the_engines_own_group() {
-    let output = Command::new("unshare")
+    let output = command("unshare")
         .args(["--map-root-user", "--mount", "sh", "-c", JOB])
-        .arg(env!("CARGO_BIN_EXE_tribune"))
+        .arg(BINARY)
         .output()
         .unwrap();
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();

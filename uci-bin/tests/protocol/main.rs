@@ -11,4 +11,6 @@ mod random;
 #[cfg(target_os = "linux")]
 mod resources;
 mod session;
+#[path = "../support/mod.rs"]
+mod support;
 mod tools;

@@ -1,8 +1,7 @@
 //! Memory, threads and stacks, as Linux accounts for them.
 
-use std::process::Command;
-
 use crate::client::{Client, field, in_each_mode, is_legal, tribune};
+use crate::support;
 
 #[test]
 fn a_full_hash_stops_growing_and_the_search_goes_on() {
@@ -36,7 +35,7 @@ fn no_thread_is_started_beyond_the_option_and_three_that_sleep() {
 
 #[test]
 fn small_stacks_are_enough() {
-    let mut command = Command::new("sh");
+    let mut command = support::command("sh");
     command
         .args(["-c", "ulimit -s 512 && exec \"$0\" --hash=1"])
         .arg(tribune().get_program());
@@ -55,7 +54,7 @@ fn small_stacks_are_enough() {
 #[test]
 fn threads_that_do_not_fit_the_address_space_are_refused_and_the_old_ones_go_on() {
     for kib in [1_000_000, 1_030_000, 2_500_000] {
-        let mut command = Command::new("sh");
+        let mut command = support::command("sh");
         command
             .args([
                 "-c",
