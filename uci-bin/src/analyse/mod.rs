@@ -74,11 +74,12 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
         .iter()
         .for_each(|repair| note(format_args!("warning: {repair}")));
     let mut request = args.request(&game)?;
-    let (mut searcher, _) = searcher(settings)?;
+    let (mut searcher, notes) = searcher(settings)?;
     // While files load, Ctrl-C still ends the program.
     let stop = StopHandle::new();
     let on_interrupt = stop.clone();
     ctrlc::set_handler(move || on_interrupt.stop())?;
+    notes.iter().for_each(note);
     let mode = searcher.settings().mode();
     if args.compare && mode != SearchMode::Hybrid {
         bail!("--compare runs the hybrid and then the tree alone, so leave out --search-mode");
@@ -116,7 +117,7 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
     Ok(drawn.unwrap_or(Ok(()))?)
 }
 
-/// A searcher with no options for play, and what was said of the files that it loaded.
+/// A searcher with no options for play, and what there is to say of the files that it loaded.
 pub fn searcher(settings: Settings) -> Result<(Searcher, Vec<String>)> {
     let builder = openbench::searcher_builder().map_err(|cause| anyhow!(cause))?;
     let mut searcher = defaults::offer(builder)
@@ -130,7 +131,6 @@ pub fn searcher(settings: Settings) -> Result<(Searcher, Vec<String>)> {
         searcher.unset_option(name)?;
     }
     let notes = searcher.take_notes();
-    notes.iter().for_each(note);
     Ok((searcher, notes))
 }
 

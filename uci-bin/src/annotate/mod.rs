@@ -193,6 +193,7 @@ fn searchers(options: &Options, limits: &Limits) -> Result<(Vec<Searcher>, Vec<S
     settings.set("Hash", &hash_mib.max(1).to_string())?;
 
     let (first, notes) = analyse::searcher(settings)?;
+    notes.iter().for_each(wording::note);
     let mut all = (1..threads)
         .map(|_| first.twin())
         .collect::<Result<Vec<_>, _>>()
