@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use crate::server::{Reply, Server};
-use crate::{Home, has, succeeds};
+use crate::{Home, STOCKFISH_19_FILE, has, succeeds};
 
 #[test]
 #[ignore = "needs TRIBUNE_DATA"]
@@ -21,12 +21,15 @@ fn a_maia_is_fetched_in_pieces_and_does_not_become_the_default() {
 }
 
 #[test]
-#[ignore = "needs TRIBUNE_SF15_NET"]
-fn a_stockfish_net_is_fetched_and_made_the_default() {
-    let path = env::var_os("TRIBUNE_SF15_NET").expect("TRIBUNE_SF15_NET is set");
-    let net = fs::read(path).unwrap();
+#[ignore = "needs TRIBUNE_STOCKFISH_NETS"]
+fn with_no_name_stockfish_19_is_fetched_and_plays_from_then_on() {
+    let nets = env::var_os("TRIBUNE_STOCKFISH_NETS").expect("TRIBUNE_STOCKFISH_NETS is set");
+    let net = fs::read(Path::new(&nets).join(STOCKFISH_19_FILE)).unwrap();
     let (home, server) = (Home::new(), Server::new(&net, [Reply::Plain(net.len())]));
-    succeeds(&mut home.get("stockfish-15.1", &server));
-    home.run("nets use stockfish-15.1");
-    has(&home.run("go depth 3"), "is stockfish-15.1 by default");
+    let said = succeeds(&mut home.get("", &server));
+    has(&said, "EvalFile stockfish-19 and WeightsFile embedded");
+    assert_eq!(home.files(), ["EvalFile.default", STOCKFISH_19_FILE]);
+    let said = home.run("go depth 3");
+    has(&said, "EvalFile is stockfish-19 by default");
+    has(&said, "bestmove");
 }
