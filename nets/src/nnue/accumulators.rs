@@ -6,8 +6,8 @@
 
 use engine_core::{Color, Position};
 
-use super::architecture::{Architecture, View};
 use super::board::Board;
+use super::inputs::{Inputs, View};
 use super::transformer::Transformer;
 use super::update::Update;
 use crate::simd::{Line, Simd};
@@ -101,9 +101,9 @@ impl Accumulators {
 
     /// The accumulators of the side to move and of its opponent, at the end of the line.
     #[inline(always)]
-    pub fn at<A: Architecture, S: Simd>(
+    pub fn at<I: Inputs, S: Simd>(
         &mut self,
-        net: &A,
+        transformer: &Transformer,
         simd: S,
         position: &Position,
     ) -> [&[Line]; 2] {
@@ -113,7 +113,7 @@ impl Accumulators {
             // The parent is worth computing, since its other children will start from it.
             for ply in top.saturating_sub(1)..top + 1 {
                 if !self.frames[ply].ready {
-                    self.compute(net, simd, ply);
+                    self.compute::<I, S>(transformer, simd, ply);
                 }
             }
         }
@@ -127,14 +127,14 @@ impl Accumulators {
     }
 
     #[inline(always)]
-    fn view<A: Architecture>(&self, ply: usize, side: Color) -> View {
-        A::view(side, self.frames[ply].board.king(side))
+    fn view<I: Inputs>(&self, ply: usize, side: Color) -> View {
+        I::view(side, self.frames[ply].board.king(side))
     }
 
     /// The last ply before `ply` that has an accumulator, unless the view has changed since.
     #[inline(always)]
-    fn ready_ancestor<A: Architecture>(&self, mut ply: usize, view: View) -> Option<usize> {
-        while ply > 0 && self.view::<A>(ply - 1, view.side).id == view.id {
+    fn ready_ancestor<I: Inputs>(&self, mut ply: usize, view: View) -> Option<usize> {
+        while ply > 0 && self.view::<I>(ply - 1, view.side).id == view.id {
             ply -= 1;
             if self.frames[ply].ready {
                 return Some(ply);
@@ -144,22 +144,22 @@ impl Accumulators {
     }
 
     #[inline(always)]
-    fn compute<A: Architecture, S: Simd>(&mut self, net: &A, simd: S, ply: usize) {
+    fn compute<I: Inputs, S: Simd>(&mut self, transformer: &Transformer, simd: S, ply: usize) {
         let views = [
-            self.view::<A>(ply, Color::Black),
-            self.view::<A>(ply, Color::White),
+            self.view::<I>(ply, Color::Black),
+            self.view::<I>(ply, Color::White),
         ];
         let ancestors = [
-            self.ready_ancestor::<A>(ply, views[0]),
-            self.ready_ancestor::<A>(ply, views[1]),
+            self.ready_ancestor::<I>(ply, views[0]),
+            self.ready_ancestor::<I>(ply, views[1]),
         ];
         if let [Some(from), Some(_)] = ancestors {
-            self.advance(net, simd, views, from, ply);
+            self.advance::<I, S, 2>(transformer, simd, views, from, ply);
         } else {
             for (view, ancestor) in views.into_iter().zip(ancestors) {
                 match ancestor {
-                    Some(from) => self.advance(net, simd, [view], from, ply),
-                    None => self.refresh(net, simd, view, ply),
+                    Some(from) => self.advance::<I, S, 1>(transformer, simd, [view], from, ply),
+                    None => self.refresh::<I, S>(transformer, simd, view, ply),
                 }
             }
         }
@@ -168,9 +168,9 @@ impl Accumulators {
 
     /// Computes one side's accumulator, or Black's and White's, from those of an earlier ply.
     #[inline(always)]
-    fn advance<A: Architecture, S: Simd, const SIDES: usize>(
+    fn advance<I: Inputs, S: Simd, const SIDES: usize>(
         &mut self,
-        net: &A,
+        transformer: &Transformer,
         simd: S,
         views: [View; SIDES],
         from: usize,
@@ -187,11 +187,17 @@ impl Accumulators {
             source: &earlier[source..][..SIDES * self.stride],
             target: &mut later[..SIDES * self.stride],
         };
-        update.run::<A, S>(simd, net.transformer());
+        update.run::<I, S>(simd, transformer);
     }
 
     #[inline(always)]
-    fn refresh<A: Architecture, S: Simd>(&mut self, net: &A, simd: S, view: View, ply: usize) {
+    fn refresh<I: Inputs, S: Simd>(
+        &mut self,
+        transformer: &Transformer,
+        simd: S,
+        view: View,
+        ply: usize,
+    ) {
         let (slot, offset) = (
             view.side as usize * View::IDS + view.id,
             self.offset(ply, view.side),
@@ -205,7 +211,7 @@ impl Accumulators {
             source: cached,
             target,
         };
-        update.run::<A, S>(simd, net.transformer());
+        update.run::<I, S>(simd, transformer);
         cached.copy_from_slice(target);
         self.cached_boards[slot] = board;
     }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use engine_core::{Color, Evaluation, Move, Position, Square, StaticEvaluator};
+use engine_core::{Evaluation, Move, Position, StaticEvaluator};
 
 use super::accumulators::Accumulators;
-use super::board::{Board, Man};
+use super::board::Board;
+use super::inputs::Inputs;
 use super::layers::Scratch;
 use super::scale::Scale;
 use super::transformer::Transformer;
@@ -14,35 +15,16 @@ use crate::classical;
 use crate::isa::InstructionSet;
 use crate::simd::{self, Kernel, Line, Simd};
 
-/// How one side sees the board, given where its king stands.
-#[derive(Clone, Copy)]
-pub struct View {
-    pub side: Color,
-    /// Below [`View::IDS`]. A side's views with the same id number their inputs alike.
-    pub id: usize,
-    /// Turns a square into the side's own frame by exclusive or.
-    pub flip: usize,
-    /// The first input of the king's bucket.
-    pub first_input: usize,
-}
-
-impl View {
-    pub const IDS: usize = 64;
-}
-
 /// A kind of network, with its weights. The methods that an evaluation calls must be
 /// `#[inline(always)]`, so that they are compiled for each instruction set.
 pub trait Architecture: Send + Sync + 'static {
+    type Inputs: Inputs;
+
     fn description(&self) -> String;
 
     fn transformer(&self) -> &Transformer;
 
     fn scale(&self) -> &Scale;
-
-    fn view(side: Color, king: Square) -> View;
-
-    /// The input that a man on a square turns on, if any.
-    fn input(view: View, man: Man, square: Square) -> Option<usize>;
 
     /// Runs the later layers on the accumulators of the side to move and of its opponent.
     fn propagate<S: Simd>(
@@ -101,7 +83,9 @@ impl<A: Architecture, S: Simd> Evaluator<A, S> {
         simd.enable(
             #[inline(always)]
             || {
-                let accumulators = self.accumulators.at(net, simd, position);
+                let accumulators =
+                    self.accumulators
+                        .at::<A::Inputs, S>(net.transformer(), simd, position);
                 let output = net.propagate(simd, accumulators, position, &mut self.scratch);
                 (output, net.scale().normalise(output, position))
             },

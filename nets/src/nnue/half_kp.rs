@@ -1,21 +1,20 @@
 //! The original net of Stockfish 12 and 13.
 
-use bytemuck::cast;
-use engine_core::{Color, Position, Square};
+use std::sync::Arc;
 
-use super::Output;
-use super::architecture::{Architecture, View};
-use super::board::Man;
+use bytemuck::cast;
+use engine_core::Position;
+
+use super::architecture::Architecture;
 use super::file::{Format, NetFile, NnueError};
-use super::layers::{Affine, FULL, Scratch, Tail, clipped};
+use super::inputs::HalfKp;
+use super::layers::{Affine, FULL, HIDDEN, Scratch, Shapes, Tail, clipped};
 use super::scale::Scale;
 use super::transformer::Transformer;
+use super::{Network, Output};
 use crate::simd::{LANES, Line, Simd, packed_lane};
 
-/// Five kinds of man for each side. Kings are not inputs.
-const PLANES: usize = 10;
-
-pub struct HalfKp {
+pub struct HalfKpNet {
     format: Format,
     transformer: Transformer,
     second: Affine<2>,
@@ -23,10 +22,14 @@ pub struct HalfKp {
     scale: Scale,
 }
 
-impl HalfKp {
-    pub fn decode(file: &NetFile) -> Result<Self, NnueError> {
+impl HalfKpNet {
+    pub fn shapes(width: usize) -> Shapes {
+        [(2 * width, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, 1)]
+    }
+
+    pub fn decode(file: &NetFile) -> Result<Network, NnueError> {
         let format = file.format;
-        let mut transformer = Transformer::decode(file)?;
+        let mut transformer = Transformer::decode(file, None)?;
         let mut neurons = vec![0; format.width];
         for place in 0..format.width {
             neurons[place - place % (2 * LANES) + packed_lane(place)] = place;
@@ -35,17 +38,19 @@ impl HalfKp {
 
         let mut numbers = file.layers();
         format.check_layers(&mut numbers)?;
-        Ok(Self {
+        Ok(Network(Arc::new(Self {
             format,
             transformer,
             second: Affine::decode(&mut numbers, &Vec::from_iter(0..2 * format.width))?,
             tail: Tail::decode(&mut numbers, std::array::from_fn(|place| place))?,
-            scale: Scale::of(format),
-        })
+            scale: format.scale(),
+        })))
     }
 }
 
-impl Architecture for HalfKp {
+impl Architecture for HalfKpNet {
+    type Inputs = HalfKp;
+
     fn description(&self) -> String {
         self.format.to_string()
     }
@@ -58,24 +63,6 @@ impl Architecture for HalfKp {
     #[inline(always)]
     fn scale(&self) -> &Scale {
         &self.scale
-    }
-
-    /// Black sees the board rotated. Each king square's inputs begin with an unused one.
-    #[inline(always)]
-    fn view(side: Color, king: Square) -> View {
-        let (id, flip) = (king as usize, side.fold_wb(0, 63));
-        View {
-            side,
-            id,
-            flip,
-            first_input: (id ^ flip) * (PLANES * 64 + 1) + 1,
-        }
-    }
-
-    #[inline(always)]
-    fn input(view: View, man: Man, square: Square) -> Option<usize> {
-        let plane = 2 * man.kind() + man.enmity(view.side);
-        (plane < PLANES).then_some(view.first_input + 64 * plane + (square as usize ^ view.flip))
     }
 
     #[inline(always)]

@@ -16,6 +16,9 @@ pub const UNUSED_INPUT: usize = usize::MAX;
 /// Separate sums that hide the latency of a multiply-add.
 const CHAINS: usize = 4;
 
+/// The inputs, padding included, and the outputs of each layer in a stack.
+pub type Shapes = [(usize, usize); 3];
+
 /// One evaluator's working memory.
 pub struct Scratch {
     /// The first layer's activations, as bytes. At least one line after them stays zero.
@@ -75,8 +78,8 @@ impl<const N: usize> Affine<N> {
 
         let mut chains = [[simd.zero(); N]; CHAINS];
         for group in groups {
-            for (sums, &index) in chains.iter_mut().zip(group) {
-                let index = index as usize;
+            for (place, &index) in group.iter().enumerate() {
+                let (sums, index) = (&mut chains[Self::chain::<S>(place)], index as usize);
                 // SAFETY: an index is `padding`, or by `Simd`'s promise that of a quad in `inputs`,
                 // which is lower. Both slices reach to `padding`.
                 let (quad, weights) = unsafe {
@@ -91,20 +94,27 @@ impl<const N: usize> Affine<N> {
         self.total(simd, chains)
     }
 
-    /// The sums of a layer with [`HIDDEN`] inputs.
+    /// The sums of a layer with `INPUTS` quads.
     #[inline(always)]
-    fn dense<S: Simd>(&self, simd: S, quads: [u32; HIDDEN / 4]) -> [Line; N] {
-        let weights = &self.weights[..HIDDEN / 4];
+    pub fn dense<S: Simd, const INPUTS: usize>(&self, simd: S, quads: [u32; INPUTS]) -> [Line; N] {
+        let weights = &self.weights[..INPUTS];
         let mut chains = [[simd.zero(); N]; CHAINS];
-        for index in 0..HIDDEN / 4 {
-            multiply_add(
-                simd,
-                &mut chains[index % CHAINS],
-                quads[index],
-                &weights[index],
-            );
+        for group in 0..INPUTS / CHAINS {
+            for place in 0..CHAINS {
+                let (sums, index) = (&mut chains[Self::chain::<S>(place)], group * CHAINS + place);
+                multiply_add(simd, sums, quads[index], &weights[index]);
+            }
         }
         self.total(simd, chains)
+    }
+
+    /// The chain for a place in a group. A wide layer uses fewer where registers would run out.
+    #[inline(always)]
+    fn chain<S: Simd>(place: usize) -> usize {
+        match S::HOLDS_16_LINES {
+            true => place,
+            false => place % (CHAINS / N),
+        }
     }
 
     #[inline(always)]
@@ -129,7 +139,7 @@ fn multiply_add<S: Simd, const N: usize>(
     weights: &[Line; N],
 ) {
     for (sum, line) in sums.iter_mut().zip(weights) {
-        *sum = simd.add_quad_products(*sum, quad, line);
+        *sum = simd.add_byte_products(*sum, simd.splat(quad), line);
     }
 }
 
@@ -142,7 +152,7 @@ pub fn clipped<const N: usize>(mut sums: [i32; N]) -> [i32; N] {
     sums
 }
 
-/// The last hidden layer and the output neuron, which all of Stockfish's nets end with.
+/// The last hidden layer and the output neuron, with which Stockfish's nets end up to release 18.
 pub struct Tail {
     hidden: Affine<2>,
     bias: i32,
@@ -171,7 +181,7 @@ impl Tail {
 
     #[inline(always)]
     pub fn propagate<S: Simd>(&self, simd: S, [low, high]: [[i32; QUADS]; 2]) -> i32 {
-        let inputs = cast([simd.narrow(low), simd.narrow(high)]);
+        let inputs: [u32; HIDDEN / 4] = cast([simd.narrow(low), simd.narrow(high)]);
         let activations = clipped::<HIDDEN>(cast(self.hidden.dense(simd, inputs)));
         let mut output = 0;
         for (activation, weight) in activations.iter().zip(&self.weights) {

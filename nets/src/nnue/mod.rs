@@ -2,21 +2,24 @@
 //!
 //! An [`Architecture`](architecture::Architecture) says which inputs a board has and what follows
 //! the first layer. The accumulators, their lazy updates and the vector kernels serve them all.
+//! Stockfish's are listed in `families.rs`.
 
 mod accumulators;
-pub(crate) mod architecture;
+mod architecture;
 pub(crate) mod board;
+mod families;
 mod file;
-mod half_ka;
 mod half_kp;
+pub(crate) mod inputs;
 mod layers;
 mod memory;
 pub(crate) mod own;
+mod paired;
 mod scale;
 mod sparsity;
+mod stacks;
 #[cfg(test)]
 mod tests;
-mod threats;
 mod transformer;
 mod update;
 
@@ -29,10 +32,8 @@ use engine_core::{Position, StaticEvaluator};
 use crate::container;
 use crate::isa::InstructionSet;
 use architecture::AnyArchitecture;
+use file::NetFile;
 pub use file::NnueError;
-use file::{Family, NetFile};
-use half_ka::HalfKa;
-use half_kp::HalfKp;
 
 /// A network's answer for the side to move, in sixteenths of Stockfish's internal unit, or of a
 /// centipawn for Tribune's own nets.
@@ -61,10 +62,7 @@ impl Network {
             return Self::from_bytes(&container::read_net(path)?);
         }
         let file = NetFile::read(path)?;
-        Ok(Self(match file.format.family {
-            Family::HalfKp => Arc::new(HalfKp::decode(&file)?),
-            Family::HalfKa | Family::Threats => Arc::new(HalfKa::decode(&file)?),
-        }))
+        (file.format.family.decode)(&file)
     }
 
     /// From the contents of a file that `tribune-bench train` has written.

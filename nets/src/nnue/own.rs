@@ -4,8 +4,9 @@ use bytemuck::{cast, cast_ref};
 use engine_core::{Color, Position, Square};
 use serde::{Deserialize, Serialize};
 
-use super::architecture::{Architecture, View};
+use super::architecture::Architecture;
 use super::board::Man;
+use super::inputs::{Inputs, View};
 use super::layers::Scratch;
 use super::scale::Scale;
 use super::transformer::Transformer;
@@ -78,21 +79,7 @@ pub fn output_bucket(position: &Position) -> usize {
     (position.occupied().count() - 1) / 4 % OUTPUT_BUCKETS
 }
 
-impl Architecture for Own {
-    fn description(&self) -> String {
-        format!("Tribune NNUE {}", self.transformer.width())
-    }
-
-    #[inline(always)]
-    fn transformer(&self) -> &Transformer {
-        &self.transformer
-    }
-
-    #[inline(always)]
-    fn scale(&self) -> &Scale {
-        &self.scale
-    }
-
+impl Inputs for Own {
     /// The side plays up the board with its king on the kingside. The buckets are a king still in
     /// the centre, a castled one, one on the next two ranks, and one further out.
     #[inline(always)]
@@ -118,6 +105,24 @@ impl Architecture for Own {
     fn input(view: View, man: Man, square: Square) -> Option<usize> {
         let plane = 6 * man.enmity(view.side) + man.kind();
         Some(view.first_input + 64 * plane + (square as usize ^ view.flip))
+    }
+}
+
+impl Architecture for Own {
+    type Inputs = Self;
+
+    fn description(&self) -> String {
+        format!("Tribune NNUE {}", self.transformer.width())
+    }
+
+    #[inline(always)]
+    fn transformer(&self) -> &Transformer {
+        &self.transformer
+    }
+
+    #[inline(always)]
+    fn scale(&self) -> &Scale {
+        &self.scale
     }
 
     #[inline(always)]

@@ -3,7 +3,6 @@
 use engine_core::{Evaluation, Position, Role, value};
 
 use super::Output;
-use super::file::{Family, Format};
 
 /// The pieces of the starting position, at 3, 3, 5 and 9.
 const ALL_PIECES: i64 = 62;
@@ -11,6 +10,7 @@ const FRACTION_BITS: u32 = 24;
 
 /// The worth of one unit of output, in fixed point. It rises with the material on the board, so
 /// that the side that is ahead does not trade down into an ending that it cannot win.
+#[derive(Clone, Copy)]
 pub struct Scale {
     base: i64,
     per_piece_point: i64,
@@ -21,22 +21,9 @@ impl Scale {
     /// For a net that was trained on normalised values, and gives sixteenths of a centipawn.
     pub const SIXTEENTHS: Self = Self::new(1600, 0, 0);
 
-    /// A header tells apart the nets of the releases, which were trained to different scales.
-    pub fn of(format: Format) -> Self {
-        match (format.family, format.width) {
-            (Family::HalfKp, _) => Self::new(3040, 0, 0),
-            (Family::Threats, _) => Self::new(5530, 21, 11),
-            (Family::HalfKa, 128) => Self::new(5160, 21, 11),
-            (Family::HalfKa, 1024) => Self::new(4980, 32, 0),
-            (Family::HalfKa, 1536) => Self::new(5230, 27, 0),
-            (Family::HalfKa, 2560) => Self::new(5870, 28, 16),
-            (Family::HalfKa, _) => Self::new(5190, 21, 11),
-        }
-    }
-
     /// `hundred` is the output worth 100 cp with bare kings. A full set of pieces, and one of
     /// pawns, each add the given percentage to the worth of an output.
-    const fn new(hundred: i64, pieces_percent: i64, pawns_percent: i64) -> Self {
+    pub const fn new(hundred: i64, pieces_percent: i64, pawns_percent: i64) -> Self {
         let base = ((100 * value::UNITS_PER_CENTIPAWN as i64) << FRACTION_BITS) / hundred;
         Self {
             base,

@@ -6,8 +6,8 @@ use std::cmp::Reverse;
 use bytemuck::cast_slice;
 use engine_core::{Color, Game, Position};
 
-use super::architecture::Architecture;
 use super::board::Board;
+use super::inputs::Inputs;
 use super::transformer::Transformer;
 use super::update::Update;
 use crate::simd::Portable;
@@ -18,21 +18,21 @@ const PLIES_BETWEEN_SAMPLES: usize = 10;
 
 /// The numbers of the first half's neurons, those first whose product with their partner in the
 /// second half most often reaches `threshold`.
-pub fn pairs_by_activity<A: Architecture>(transformer: &Transformer, threshold: i32) -> Vec<usize> {
+pub fn pairs_by_activity<I: Inputs>(transformer: &Transformer, threshold: i32) -> Vec<usize> {
     let half = transformer.width() / 2;
     let mut activity = vec![0_u32; half];
     let (empty, biases) = (Board::default(), transformer.biases());
     let mut sums = biases.to_vec();
     for position in sample_positions() {
         for side in Color::ALL {
-            let (view, board) = (A::view(side, position.king(side)), Board::of(&position));
+            let (view, board) = (I::view(side, position.king(side)), Board::of(&position));
             let update = Update {
                 views: [view],
                 boards: [&empty, &board],
                 source: biases,
                 target: &mut sums,
             };
-            update.run::<A, _>(Portable, transformer);
+            update.run::<I, _>(Portable, transformer);
             let neurons: &[i16] = cast_slice(&sums);
             let level = |neuron: usize| i32::from(neurons[neuron].max(0));
             for (pair, count) in activity.iter_mut().enumerate() {

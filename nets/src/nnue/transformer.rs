@@ -5,41 +5,38 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::file::{NetFile, NnueError, PSQT_BUCKETS};
+use super::file::{Block, NetFile, NnueError, PSQT_BUCKETS};
+use super::inputs::Relations;
+use super::inputs::threats::ThreatIndex;
 use super::memory::Rows;
-use super::threats::ThreatIndex;
 use crate::simd::{LANES, Line};
 
 pub struct Transformer {
     biases: Vec<Line>,
     pub men: Rows,
-    /// Empty in a net without threat inputs. These neurons' weights have 8 bits.
-    pub threats: Rows,
+    /// Threats, then pawn pairs, if the net has any. These neurons' weights have 8 bits.
+    pub relations: Rows,
     pub threat_index: Option<ThreatIndex>,
 }
 
 impl Transformer {
     /// Leaves the neurons in the file's order.
-    pub fn decode(file: &NetFile) -> Result<Self, NnueError> {
+    pub fn decode(file: &NetFile, rules: Option<Relations>) -> Result<Self, NnueError> {
         let (format, width) = (file.format, file.format.width);
         let mut biases = vec![Line::ZERO; width / LANES + 1];
-        let mut men = Rows::zeroed(format.man_inputs(), biases.len())?;
-        let mut threats = Rows::zeroed(format.threat_inputs(), width / LANES / 2 + 1)?;
+        let mut men = Rows::zeroed(format.inputs(Block::Men), biases.len())?;
+        let mut relations = Rows::zeroed(format.inputs(Block::Relations), width / LANES / 2 + 1)?;
 
         file.biases().read_rows([neurons::<i16>(&mut biases)])?;
-        file.man_weights()
-            .read_rows(men.iter_mut().map(neurons::<i16>))?;
-        file.threat_weights()
-            .read_rows(threats.iter_mut().map(neurons::<i8>))?;
-        if format.has_psqt() {
-            file.psqt_weights()
-                .read_rows(threats.iter_mut().chain(men.iter_mut()).map(psqt))?;
-        }
+        file.read_blocks(Block::Men, men.iter_mut().map(neurons::<i16>))?;
+        file.read_blocks(Block::Relations, relations.iter_mut().map(neurons::<i8>))?;
+        let all = relations.iter_mut().chain(men.iter_mut());
+        file.read_blocks(Block::Psqt, all.map(psqt))?;
         Ok(Self {
             biases,
             men,
-            threats,
-            threat_index: (format.threat_inputs() > 0).then(ThreatIndex::new),
+            relations,
+            threat_index: rules.as_ref().map(ThreatIndex::new),
         })
     }
 
@@ -56,7 +53,7 @@ impl Transformer {
         Ok(Self {
             biases,
             men,
-            threats: Rows::zeroed(0, 1)?,
+            relations: Rows::zeroed(0, 1)?,
             threat_index: None,
         })
     }
@@ -64,7 +61,7 @@ impl Transformer {
     /// Moves the neuron numbered `order[lane]` to each lane.
     pub fn reorder(&mut self, order: &[usize]) {
         reorder_rows::<i16>(self.men.iter_mut().chain([&mut self.biases[..]]), order);
-        reorder_rows::<i8>(self.threats.iter_mut(), order);
+        reorder_rows::<i8>(self.relations.iter_mut(), order);
     }
 
     /// The accumulator of an empty board.

@@ -4,9 +4,8 @@ use arrayvec::ArrayVec;
 use bytemuck::cast_slice;
 use engine_core::Bitboard;
 
-use super::architecture::{Architecture, View};
 use super::board::Board;
-use super::threats::ThreatList;
+use super::inputs::{Inputs, RelationList, View, pawn_pairs};
 use super::transformer::Transformer;
 use crate::simd::{Line, Simd};
 
@@ -26,32 +25,32 @@ pub struct Update<'a, const SIDES: usize> {
 impl<const SIDES: usize> Update<'_, SIDES> {
     /// A function of its own, since a copy in each caller would take minutes to compile.
     #[inline(never)]
-    pub fn run<A: Architecture, S: Simd>(self, simd: S, transformer: &Transformer) {
+    pub fn run<I: Inputs, S: Simd>(self, simd: S, transformer: &Transformer) {
         simd.enable(
             #[inline(always)]
-            || self.choose_kernel::<A, S>(simd, transformer),
+            || self.choose_kernel::<I, S>(simd, transformer),
         );
     }
 
     #[inline(always)]
-    fn choose_kernel<A: Architecture, S: Simd>(mut self, simd: S, transformer: &Transformer) {
+    fn choose_kernel<I: Inputs, S: Simd>(mut self, simd: S, transformer: &Transformer) {
         let [old, new] = self.boards;
         let changed = old.differences(new);
         let (left, arrived) = (changed & old.occupied(), changed & new.occupied());
-        let done = match (left.count(), arrived.count(), &transformer.threat_index) {
-            (1, 1, None) => self.one_move::<A, S, 1>(simd, transformer, left, arrived),
-            (2, 1, None) => self.one_move::<A, S, 2>(simd, transformer, left, arrived),
+        let done = match (left.count(), arrived.count(), I::RELATIONS) {
+            (1, 1, None) => self.one_move::<I, S, 1>(simd, transformer, left, arrived),
+            (2, 1, None) => self.one_move::<I, S, 2>(simd, transformer, left, arrived),
             _ => None,
         };
         if done.is_none() {
-            self.any_change::<A, S>(simd, transformer, [left, arrived]);
+            self.any_change::<I, S>(simd, transformer, [left, arrived]);
         }
     }
 
     /// A plain move turns one input on and one off, and a capture turns a second off. Declines if
     /// one of the men is no input.
     #[inline(always)]
-    fn one_move<A: Architecture, S: Simd, const OFF: usize>(
+    fn one_move<I: Inputs, S: Simd, const OFF: usize>(
         &mut self,
         simd: S,
         transformer: &Transformer,
@@ -61,10 +60,10 @@ impl<const SIDES: usize> Update<'_, SIDES> {
         let stride = transformer.biases().len();
         let mut off: [[&[Line]; SIDES]; OFF] = [[&[]; SIDES]; OFF];
         for rows in &mut off {
-            *rows = self.rows::<A>(transformer, self.boards[0], left)?;
+            *rows = self.rows::<I>(transformer, self.boards[0], left)?;
             left.discard_first();
         }
-        let on = self.rows::<A>(transformer, self.boards[1], arrived)?;
+        let on = self.rows::<I>(transformer, self.boards[1], arrived)?;
 
         for side in 0..SIDES {
             let source = &self.source[side * stride..][..stride];
@@ -101,7 +100,7 @@ impl<const SIDES: usize> Update<'_, SIDES> {
 
     /// The weights, in each view, of the man on the first of `squares`.
     #[inline(always)]
-    fn rows<'t, A: Architecture>(
+    fn rows<'t, I: Inputs>(
         &self,
         transformer: &'t Transformer,
         board: &Board,
@@ -112,28 +111,34 @@ impl<const SIDES: usize> Update<'_, SIDES> {
         for (row, view) in rows.iter_mut().zip(self.views) {
             *row = transformer
                 .men
-                .row(A::input(view, board.man_at(square), square)? as u32);
+                .row(I::input(view, board.man_at(square), square)? as u32);
         }
         Some(rows)
     }
 
     #[inline(always)]
-    fn any_change<A: Architecture, S: Simd>(
+    fn any_change<I: Inputs, S: Simd>(
         self,
         simd: S,
         transformer: &Transformer,
         squares: [Bitboard; 2],
     ) {
-        let mut threats = [const { [const { ThreatList::new_const() }; SIDES] }; 2];
-        if let Some(index) = &transformer.threat_index {
-            index.find_changes(self.views, self.boards, &mut threats);
+        let mut relations = [const { [const { RelationList::new_const() }; SIDES] }; 2];
+        if let (Some(rules), Some(index)) = (I::RELATIONS, &transformer.threat_index) {
+            index.find_changes(&rules, self.views, self.boards, &mut relations);
+            if rules.pawn_pairs {
+                for ((lists, board), changed) in relations.iter_mut().zip(self.boards).zip(squares)
+                {
+                    pawn_pairs::list(index.count(), self.views, board, changed, lists);
+                }
+            }
         }
         let stride = transformer.biases().len();
         for (side, view) in self.views.into_iter().enumerate() {
             let mut men = [const { ArrayVec::<u32, 32>::new_const() }; 2];
             for ((inputs, board), squares) in men.iter_mut().zip(self.boards).zip(squares) {
                 for square in squares {
-                    if let Some(input) = A::input(view, board.man_at(square), square) {
+                    if let Some(input) = I::input(view, board.man_at(square), square) {
                         inputs.push(input as u32);
                     }
                 }
@@ -141,7 +146,7 @@ impl<const SIDES: usize> Update<'_, SIDES> {
             let changes = Changes {
                 transformer,
                 men: [&men[0], &men[1]],
-                threats: [&threats[0][side], &threats[1][side]],
+                relations: [&relations[0][side], &relations[1][side]],
             };
             let source = &self.source[side * stride..][..stride];
             changes.apply(simd, source, &mut self.target[side * stride..][..stride]);
@@ -153,7 +158,7 @@ impl<const SIDES: usize> Update<'_, SIDES> {
 struct Changes<'a> {
     transformer: &'a Transformer,
     men: [&'a [u32]; 2],
-    threats: [&'a [u32]; 2],
+    relations: [&'a [u32]; 2],
 }
 
 impl Changes<'_> {
@@ -170,9 +175,9 @@ impl Changes<'_> {
             at += BLOCK;
         }
 
-        let Transformer { men, threats, .. } = self.transformer;
+        let Transformer { men, relations, .. } = self.transformer;
         let mut psqt = simd.load(&source[last]);
-        for (rows, [off, on]) in [(men, self.men), (threats, self.threats)] {
+        for (rows, [off, on]) in [(men, self.men), (relations, self.relations)] {
             for &input in off {
                 psqt = simd.sub32(psqt, simd.load(rows.last_line(input)));
             }
@@ -192,7 +197,7 @@ impl Changes<'_> {
         source: &[Line],
         target: &mut [Line],
     ) {
-        let Transformer { men, threats, .. } = self.transformer;
+        let Transformer { men, relations, .. } = self.transformer;
         let mut tile: [_; N] = load(simd, &source[at..]);
         for &input in self.men[0] {
             for (sum, line) in tile.iter_mut().zip(men.part(input, at, N)) {
@@ -204,14 +209,14 @@ impl Changes<'_> {
                 *sum = simd.add16(*sum, simd.load(line));
             }
         }
-        for &input in self.threats[0] {
-            let row = cast_slice(threats.part(input, at / 2, N / 2));
+        for &input in self.relations[0] {
+            let row = cast_slice(relations.part(input, at / 2, N / 2));
             for (sum, bytes) in tile.iter_mut().zip(row) {
                 *sum = simd.sub16(*sum, simd.widen(bytes));
             }
         }
-        for &input in self.threats[1] {
-            let row = cast_slice(threats.part(input, at / 2, N / 2));
+        for &input in self.relations[1] {
+            let row = cast_slice(relations.part(input, at / 2, N / 2));
             for (sum, bytes) in tile.iter_mut().zip(row) {
                 *sum = simd.add16(*sum, simd.widen(bytes));
             }

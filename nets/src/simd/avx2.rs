@@ -126,19 +126,45 @@ unsafe impl<const VNNI: bool> Simd for Avx2<VNNI> {
     }
 
     #[inline(always)]
-    fn add_quad_products(self, sums: Self::Vector, quad: u32, weights: &Line) -> Self::Vector {
+    fn squared_and_clipped(self, sums: [Line; 2], shift: u32) -> Self::Vector {
+        let mut halves = self.load(&sums[0]);
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe {
+            for (half, second) in halves.iter_mut().zip(self.load(&sums[1])) {
+                let words = _mm256_packs_epi32(*half, second);
+                let rest = _mm_cvtsi32_si128(2 * shift as i32 + 7 - 16);
+                let squares = _mm256_srl_epi16(_mm256_mulhi_epi16(words, words), rest);
+                let plain = _mm256_sra_epi16(words, _mm_cvtsi32_si128(shift as i32));
+                *half = _mm256_max_epi8(_mm256_packs_epi16(squares, plain), _mm256_setzero_si256());
+            }
+        }
+        halves
+    }
+
+    #[inline(always)]
+    fn splat(self, quad: u32) -> Self::Vector {
+        // SAFETY: `self` proves that the processor has the instructions.
+        [unsafe { _mm256_set1_epi32(quad.cast_signed()) }; 2]
+    }
+
+    #[inline(always)]
+    fn add_byte_products(
+        self,
+        sums: Self::Vector,
+        inputs: Self::Vector,
+        weights: &Line,
+    ) -> Self::Vector {
         // SAFETY: `self` proves that the processor has the instructions.
         unsafe {
             let mut products = self.load(weights);
             if VNNI {
-                let quads = _mm256_set1_epi32(quad.cast_signed());
                 return [
-                    _mm256_dpbusd_avx_epi32(sums[0], quads, products[0]),
-                    _mm256_dpbusd_avx_epi32(sums[1], quads, products[1]),
+                    _mm256_dpbusd_avx_epi32(sums[0], inputs[0], products[0]),
+                    _mm256_dpbusd_avx_epi32(sums[1], inputs[1], products[1]),
                 ];
             }
-            for half in &mut products {
-                let pairs = _mm256_maddubs_epi16(_mm256_set1_epi32(quad.cast_signed()), *half);
+            for (half, inputs) in products.iter_mut().zip(inputs) {
+                let pairs = _mm256_maddubs_epi16(inputs, *half);
                 *half = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
             }
             self.add32(sums, products)

@@ -103,10 +103,33 @@ unsafe impl<const VNNI: bool> Simd for Avx512<VNNI> {
     }
 
     #[inline(always)]
-    fn add_quad_products(self, sums: Self::Vector, quad: u32, weights: &Line) -> Self::Vector {
+    fn squared_and_clipped(self, sums: [Line; 2], shift: u32) -> Self::Vector {
         // SAFETY: `self` proves that the processor has the instructions.
         unsafe {
-            let (inputs, weights) = (_mm512_set1_epi32(quad.cast_signed()), self.load(weights));
+            let words = _mm512_packs_epi32(self.load(&sums[0]), self.load(&sums[1]));
+            let rest = _mm_cvtsi32_si128(2 * shift as i32 + 7 - 16);
+            let squares = _mm512_srl_epi16(_mm512_mulhi_epi16(words, words), rest);
+            let plain = _mm512_sra_epi16(words, _mm_cvtsi32_si128(shift as i32));
+            _mm512_max_epi8(_mm512_packs_epi16(squares, plain), self.zero())
+        }
+    }
+
+    #[inline(always)]
+    fn splat(self, quad: u32) -> Self::Vector {
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe { _mm512_set1_epi32(quad.cast_signed()) }
+    }
+
+    #[inline(always)]
+    fn add_byte_products(
+        self,
+        sums: Self::Vector,
+        inputs: Self::Vector,
+        weights: &Line,
+    ) -> Self::Vector {
+        // SAFETY: `self` proves that the processor has the instructions.
+        unsafe {
+            let weights = self.load(weights);
             if VNNI {
                 return _mm512_dpbusd_epi32(sums, inputs, weights);
             }

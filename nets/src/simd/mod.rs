@@ -35,6 +35,12 @@ pub const fn packed_lane(place: usize) -> usize {
     place / 8 % 2 * LANES + place / 16 % 4 * 8 + place % 8
 }
 
+/// Which activation [`Simd::squared_and_clipped`] leaves in byte `place`: the square of that sum,
+/// or from 32 up, the sum 32 lower.
+pub const fn activation_at(place: usize) -> usize {
+    place / 4 % 4 * QUADS + place / 16 * 4 + place % 4
+}
+
 /// Proof that the processor has an instruction set, and the operations written in it. Sums wrap.
 ///
 /// They are fast only when inlined into [`Simd::enable`], so whatever lies between must be
@@ -76,9 +82,20 @@ pub unsafe trait Simd: Copy + Send + Sync + 'static {
     /// Narrows 32-bit numbers from 0 to 127 to bytes, in order.
     fn narrow(self, numbers: [i32; QUADS]) -> [u8; QUADS];
 
-    /// Adds to each 32-bit sum the dot product of its four signed weights with the bytes of
-    /// `quad`, which are at most 127.
-    fn add_quad_products(self, sums: Self::Vector, quad: u32, weights: &Line) -> Self::Vector;
+    /// Activates 32 sums twice, as `sum² >> (2 * shift + 7)` and as `sum >> shift`. Both become
+    /// bytes from 0 to 127, in the order of [`activation_at`]. `shift` is 6 or 7.
+    fn squared_and_clipped(self, sums: [Line; 2], shift: u32) -> Self::Vector;
+
+    /// The same four bytes in every quad.
+    fn splat(self, quad: u32) -> Self::Vector;
+    /// Adds to each 32-bit sum the dot product of its four signed weights with its four bytes of
+    /// `inputs`, which are at most 127.
+    fn add_byte_products(
+        self,
+        sums: Self::Vector,
+        inputs: Self::Vector,
+        weights: &Line,
+    ) -> Self::Vector;
 
     /// Writes the indices of the quads that are not zero, and returns how many there are.
     /// `indices` must have room for every quad.

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, cast, cast_slice};
 
-use super::{LANES, Line, QUADS, Simd};
+use super::{LANES, Line, QUADS, Simd, activation_at};
 
 #[derive(Clone, Copy)]
 pub struct Portable;
@@ -105,10 +105,26 @@ unsafe impl Simd for Portable {
         numbers.map(|number| number as u8)
     }
 
+    #[inline(always)]
+    fn squared_and_clipped(self, sums: [Line; 2], shift: u32) -> Line {
+        let mut activations = [0_u8; 2 * LANES];
+        for (at, sum) in cast::<_, [i32; LANES]>(sums).into_iter().enumerate() {
+            let word = sum.clamp(i16::MIN.into(), i16::MAX.into());
+            activations[at] = ((word * word) >> (2 * shift + 7)).min(127) as u8;
+            activations[LANES + at] = (word >> shift).clamp(0, 127) as u8;
+        }
+        let quads: [u32; QUADS] = cast(activations);
+        cast::<[u32; QUADS], _>(std::array::from_fn(|at| quads[activation_at(4 * at) / 4]))
+    }
+
+    #[inline(always)]
+    fn splat(self, quad: u32) -> Line {
+        cast([quad; QUADS])
+    }
+
     /// Works on 16-bit halves, in which two products cannot overflow.
     #[inline(always)]
-    fn add_quad_products(self, sums: Line, quad: u32, weights: &Line) -> Line {
-        let inputs: Line = cast([quad; QUADS]);
+    fn add_byte_products(self, sums: Line, inputs: Line, weights: &Line) -> Line {
         let pairs = lanewise::<i16, LANES>(inputs, *weights, |inputs, weights| {
             (inputs & 0xff) * (weights << 8 >> 8) + (inputs >> 8) * (weights >> 8)
         });

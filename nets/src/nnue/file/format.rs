@@ -1,54 +1,53 @@
-//! The architectures that a header can name, and the sizes that follow from each.
+//! The architecture that a header names, and the sizes that follow from it.
 
 use std::fmt;
 
 use super::{NnueError, Numbers};
+use crate::nnue::families::{FAMILIES, Family};
+use crate::nnue::layers::Shapes;
+use crate::nnue::scale::Scale;
 
 pub const PSQT_BUCKETS: usize = 8;
 /// The kernels work on this many neurons at a time.
 const WIDTH_STEP: usize = 128;
 const WIDEST: usize = 8192;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    HalfKp,
-    HalfKa,
-    /// HalfKAv2_hm together with FullThreats.
-    Threats,
+/// A section of the first layer's weights, with the number of inputs that it serves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Block {
+    /// 16-bit weights of men on squares.
+    Men(usize),
+    /// 8-bit weights of threats or pawn pairs, which are never compressed.
+    Relations(usize),
+    /// 32-bit PSQT weights. These blocks count through the relations and then the men.
+    Psqt(usize),
 }
 
-impl Family {
-    /// The families whose files start with `version`.
-    pub fn of_version(version: u32) -> Option<&'static [Self]> {
-        match version {
-            0x7af3_2f16 => Some(&[Self::HalfKp]),
-            0x7af3_2f20 => Some(&[Self::HalfKa, Self::Threats]),
-            _ => None,
-        }
-    }
+/// One of the constructors of [`Block`].
+pub type BlockKind = fn(usize) -> Block;
 
-    fn hash(self) -> u32 {
-        match self {
-            Self::HalfKp => 0x5d69_d5b8,
-            Self::HalfKa => 0x7f23_4cb8,
-            Self::Threats => 0x8f23_4cb8,
-        }
+impl Block {
+    /// The number of inputs, if the block is of this kind.
+    pub fn inputs_if(self, kind: BlockKind) -> Option<usize> {
+        let (Self::Men(inputs) | Self::Relations(inputs) | Self::Psqt(inputs)) = self;
+        (kind(inputs) == self).then_some(inputs)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Format {
-    pub family: Family,
+    pub family: &'static Family,
     /// The neurons in one side's accumulator.
     pub width: usize,
 }
 
 impl Format {
-    /// From the hash in the header and the one before the first layer, which holds the width.
-    pub fn identify(families: &[Family], hash: u32, input_hash: u32) -> Option<Self> {
-        let candidates = families.iter().map(|&family| Self {
+    /// From the header's version and hash, and the hash before the first layer, which holds the width.
+    pub fn identify(version: u32, hash: u32, input_hash: u32) -> Option<Self> {
+        let families = FAMILIES.into_iter().filter(|f| f.version == version);
+        let candidates = families.map(|family| Self {
             family,
-            width: (input_hash ^ family.hash()) as usize / 2,
+            width: (input_hash ^ family.hash) as usize / 2,
         });
         candidates
             .filter(|format| (1..=WIDEST).contains(&format.width))
@@ -61,7 +60,7 @@ impl Format {
     }
 
     pub fn input_hash(self) -> u32 {
-        self.family.hash() ^ (2 * self.width as u32)
+        self.family.hash ^ (2 * self.width as u32)
     }
 
     pub fn layers_hash(self) -> u32 {
@@ -86,35 +85,20 @@ impl Format {
         Ok(())
     }
 
-    pub fn man_inputs(self) -> usize {
-        match self.family {
-            Family::HalfKp => 41_024,
-            Family::HalfKa | Family::Threats => 22_528,
-        }
+    /// The inputs in all blocks of a kind.
+    pub fn inputs(self, kind: BlockKind) -> usize {
+        let blocks = self.family.blocks.iter();
+        blocks.filter_map(|block| block.inputs_if(kind)).sum()
     }
 
-    pub fn threat_inputs(self) -> usize {
-        match self.family {
-            Family::Threats => 79_856,
-            Family::HalfKp | Family::HalfKa => 0,
-        }
+    pub fn layer_shapes(self) -> Shapes {
+        (self.family.shapes)(self.width)
     }
 
-    pub fn has_psqt(self) -> bool {
-        self.family != Family::HalfKp
-    }
-
-    pub fn stacks(self) -> usize {
-        if self.has_psqt() { PSQT_BUCKETS } else { 1 }
-    }
-
-    /// The inputs, padding included, and the outputs of each layer in a stack.
-    pub fn layer_shapes(self) -> [(usize, usize); 3] {
-        let second = match self.family {
-            Family::HalfKp => (2 * self.width, 32),
-            Family::HalfKa | Family::Threats => (self.width, 16),
-        };
-        [second, (32, 32), (32, 1)]
+    pub fn scale(self) -> Scale {
+        let mut scales = self.family.scales_by_width.iter();
+        let special = scales.find(|(width, _)| *width == self.width);
+        special.map_or(self.family.scale, |&(_, scale)| scale)
     }
 
     /// Each stack is a hash, then for each layer its 32-bit biases and 8-bit weights.
@@ -122,17 +106,12 @@ impl Format {
         let layers = self
             .layer_shapes()
             .map(|(inputs, outputs)| outputs * (4 + inputs));
-        self.stacks() * (4 + layers.iter().sum::<usize>())
+        self.family.stacks * (4 + layers.iter().sum::<usize>())
     }
 }
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let inputs = match self.family {
-            Family::HalfKp => "HalfKP",
-            Family::HalfKa => "HalfKAv2_hm",
-            Family::Threats => "HalfKAv2_hm+FullThreats",
-        };
-        write!(f, "{inputs} {}", self.width)
+        write!(f, "{} {}", self.family.inputs, self.width)
     }
 }

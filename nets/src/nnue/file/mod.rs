@@ -1,5 +1,6 @@
 //! Net files: finding their sections, and refusing bad ones before anything large is allocated.
 
+mod error;
 mod format;
 mod numbers;
 
@@ -8,69 +9,15 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-pub use format::{Family, Format, PSQT_BUCKETS};
+use super::families::FAMILIES;
+pub use error::NnueError;
+use format::BlockKind;
+pub use format::{Block, Format, PSQT_BUCKETS};
 pub use numbers::Numbers;
 
 /// Opens a compressed section, and is followed by the section's length.
 pub const LEB128_MARK: &[u8; 17] = b"COMPRESSED_LEB128";
 const LONGEST_DESCRIPTION: u64 = 1 << 20;
-
-/// Why a net file was refused. The caller adds the file's name.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum NnueError {
-    /// The system could not read it.
-    #[error("cannot read the file: {0}")]
-    Io(io::Error),
-    /// It is a folder, a pipe or a device.
-    #[error("not a regular file")]
-    NotAFile,
-    /// It does not start as an NNUE file does.
-    #[error("not an NNUE file of Stockfish 12 to 18: unknown version {0:08X}")]
-    UnknownVersion(u32),
-    /// It is an NNUE file with other inputs or layers.
-    #[error(
-        "unknown NNUE architecture {0:08X}: HalfKP (Stockfish 12 and 13) and HalfKAv2_hm \
-         (Stockfish 15.1 to 18) are supported"
-    )]
-    UnknownArchitecture(u32),
-    /// It has Stockfish 15.1's header, but the layers of the release before.
-    #[error(
-        "unsupported NNUE architecture: that of Stockfish 15, which lacks 15.1's squared activations"
-    )]
-    Stockfish15,
-    /// It ends too soon.
-    #[error("truncated NNUE file: its {length} bytes end in the {section}")]
-    Truncated {
-        /// The file's length.
-        length: u64,
-        /// The part that is incomplete.
-        section: &'static str,
-    },
-    /// It goes on after the last layer.
-    #[error("oversized NNUE file: it has {length} bytes, and its net ends after {expected}")]
-    Oversized {
-        /// The file's length.
-        length: u64,
-        /// The length that its header and sections imply.
-        expected: u64,
-    },
-    /// A part of it contradicts the header.
-    #[error("corrupt NNUE file: bad {0}")]
-    Corrupt(&'static str),
-    /// It is in Tribune's own format, and cannot be used.
-    #[error(transparent)]
-    Own(#[from] crate::container::ContainerError),
-    /// There is no room for so many bytes.
-    #[error("not enough memory for the net's {0} bytes")]
-    Memory(usize),
-}
-
-impl From<io::Error> for NnueError {
-    fn from(error: io::Error) -> Self {
-        Self::Io(error)
-    }
-}
 
 struct Section {
     name: &'static str,
@@ -83,9 +30,8 @@ pub struct NetFile {
     pub format: Format,
     bytes: Vec<u8>,
     biases: Section,
-    threat_weights: Section,
-    man_weights: Section,
-    psqt_weights: Section,
+    /// One for each of the family's blocks.
+    blocks: Vec<Section>,
     layers: Section,
 }
 
@@ -102,34 +48,33 @@ impl NetFile {
             offset: 0,
         };
         let format = survey.header()?;
-        let (men, threats) = (format.man_inputs(), format.threat_inputs());
-        let psqt_weights = usize::from(format.has_psqt()) * (men + threats) * PSQT_BUCKETS;
-        Ok(Self {
-            format,
-            biases: survey.numbers::<i16>("input biases", format.width)?,
-            threat_weights: survey.plain("threat weights", (threats * format.width) as u64)?,
-            man_weights: survey.numbers::<i16>("input weights", men * format.width)?,
-            psqt_weights: survey.numbers::<i32>("PSQT weights", psqt_weights)?,
-            layers: survey.plain("hidden layers", format.layer_bytes() as u64)?,
-            bytes: survey.finish()?,
-        })
+        match survey.sections(format) {
+            // Some architectures between releases kept the header and changed the sizes.
+            Err(NnueError::Truncated { .. } | NnueError::Oversized { .. })
+                if survey.ends_in_whole_stacks(format)? =>
+            {
+                Err(NnueError::UnknownArchitecture(format.hash()))
+            }
+            file => file,
+        }
     }
 
     pub fn biases(&self) -> Numbers<'_> {
         self.open(&self.biases)
     }
 
-    pub fn threat_weights(&self) -> Numbers<'_> {
-        self.open(&self.threat_weights)
-    }
-
-    pub fn man_weights(&self) -> Numbers<'_> {
-        self.open(&self.man_weights)
-    }
-
-    /// Those of the threats, then those of the men.
-    pub fn psqt_weights(&self) -> Numbers<'_> {
-        self.open(&self.psqt_weights)
+    /// Fills a row for each input in the blocks of a kind.
+    pub fn read_blocks<'r, T: TryFrom<i64> + 'r>(
+        &self,
+        kind: BlockKind,
+        mut rows: impl Iterator<Item = &'r mut [T]>,
+    ) -> Result<(), NnueError> {
+        for (block, section) in self.format.family.blocks.iter().zip(&self.blocks) {
+            if let Some(inputs) = block.inputs_if(kind) {
+                self.open(section).read_rows(rows.by_ref().take(inputs))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn layers(&self) -> Numbers<'_> {
@@ -152,7 +97,9 @@ struct Survey {
 impl Survey {
     fn header(&mut self) -> Result<Format, NnueError> {
         let version = self.word("header")?;
-        let families = Family::of_version(version).ok_or(NnueError::UnknownVersion(version))?;
+        if FAMILIES.iter().all(|family| family.version != version) {
+            return Err(NnueError::UnknownVersion(version));
+        }
         let hash = self.word("header")?;
         let description = u64::from(self.word("header")?);
         if description > LONGEST_DESCRIPTION {
@@ -160,7 +107,46 @@ impl Survey {
         }
         self.plain("description", description)?;
         let input_hash = self.word("header")?;
-        Format::identify(families, hash, input_hash).ok_or(NnueError::UnknownArchitecture(hash))
+        Format::identify(version, hash, input_hash).ok_or(NnueError::UnknownArchitecture(hash))
+    }
+
+    fn sections(&mut self, format: Format) -> Result<NetFile, NnueError> {
+        let width = format.width;
+        let biases = self.numbers::<i16>("input biases", width)?;
+        let blocks = format.family.blocks.iter().map(|&block| match block {
+            Block::Men(inputs) => self.numbers::<i16>("input weights", inputs * width),
+            Block::Relations(inputs) => self.plain("threat weights", (inputs * width) as u64),
+            Block::Psqt(inputs) => self.numbers::<i32>("PSQT weights", inputs * PSQT_BUCKETS),
+        });
+        Ok(NetFile {
+            format,
+            biases,
+            blocks: blocks.collect::<Result<_, _>>()?,
+            layers: self.plain("hidden layers", format.layer_bytes() as u64)?,
+            bytes: self.finish()?,
+        })
+    }
+
+    /// Whether the file ends as only a complete net does: in stacks of one length, each opened by
+    /// the layers' hash.
+    fn ends_in_whole_stacks(&mut self, format: Format) -> io::Result<bool> {
+        let (stacks, expected) = (format.family.stacks, format.layer_bytes());
+        let mut end = Vec::new();
+        let start = self.length.saturating_sub(4 * expected as u64);
+        self.file.seek(SeekFrom::Start(start))?;
+        (&self.file)
+            .take(self.length - start)
+            .read_to_end(&mut end)?;
+
+        let hash = format.layers_hash().to_le_bytes();
+        let opens_stack =
+            |back: usize| back <= end.len() && end[end.len() - back..].starts_with(&hash);
+        let fits = |length: usize| (1..=stacks).all(|stack| opens_stack(stack * length));
+        // A lone stack that is cut short would pass for a smaller one.
+        Ok(match stacks {
+            1 => fits(expected),
+            _ => (1..=end.len() / stacks).any(fits),
+        })
     }
 
     fn plain(&mut self, name: &'static str, bytes: u64) -> Result<Section, NnueError> {
@@ -210,7 +196,7 @@ impl Survey {
     }
 
     /// The whole file, if the walk has reached its end.
-    fn finish(mut self) -> Result<Vec<u8>, NnueError> {
+    fn finish(&mut self) -> Result<Vec<u8>, NnueError> {
         if self.offset < self.length {
             return Err(NnueError::Oversized {
                 length: self.length,
@@ -221,7 +207,7 @@ impl Survey {
         let mut bytes = Vec::new();
         (bytes.try_reserve_exact(length)).map_err(|_| NnueError::Memory(length))?;
         self.file.rewind()?;
-        if self.file.take(self.length).read_to_end(&mut bytes)? < length {
+        if (&self.file).take(self.length).read_to_end(&mut bytes)? < length {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
         Ok(bytes)

@@ -8,7 +8,7 @@ use engine_core::{Game, Variant};
 use crate::isa::InstructionSet;
 use crate::nnue::{Network, Output};
 
-fn path_in(variable: &str) -> PathBuf {
+pub fn path_in(variable: &str) -> PathBuf {
     let path = env::var_os(variable);
     path.unwrap_or_else(|| panic!("{variable} is not set"))
         .into()
@@ -37,7 +37,10 @@ fn assert_golden(net: &Path, name: &str, description: &str) {
             );
         }
     }
+    assert_pawn_is_about_a_pawn(&network);
+}
 
+pub fn assert_pawn_is_about_a_pawn(network: &Network) {
     // Taking both turns cancels the worth of the move.
     let [ahead, behind] = ["w", "b"].map(|turn| {
         let fen = format!("rnbqkbnr/pppp1ppp/8/8/8/8/PPPPPPPP/RNBQKBNR {turn} KQkq -");
@@ -64,4 +67,11 @@ fn the_net_of_stockfish_15_1() {
         "nn-ad9b42354671",
         "HalfKAv2_hm 1024",
     );
+}
+
+#[test]
+#[ignore = "needs TRIBUNE_DATA and TRIBUNE_STOCKFISH_NETS"]
+fn the_big_net_of_stockfish_18() {
+    let net = path_in("TRIBUNE_STOCKFISH_NETS").join("nn-c288c895ea92.nnue");
+    assert_golden(&net, "nn-c288c895ea92", "HalfKAv2_hm+FullThreats 1024");
 }

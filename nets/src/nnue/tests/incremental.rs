@@ -7,12 +7,11 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::reference::{RandomNet, load};
+use super::reference::{Kind, RandomNet, load};
 use crate::classical::Classical;
 use crate::isa::InstructionSet;
-use crate::nnue::file::Family;
 
-const ROOTS: [&str; 6] = [
+const ROOTS: [&str; 7] = [
     "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -",
     "r3k2r/1P4p1/8/2pP4/5p2/8/1p2P1P1/R3K2R w KQkq c6",
     // Castling in which the king stays, and in which king and rook change places.
@@ -20,6 +19,8 @@ const ROOTS: [&str; 6] = [
     "2rk3r/pppppppp/8/8/8/8/PPPPPPPP/RK3R2 b FAhc -",
     "8/PPP4k/8/8/8/8/4Kppp/8 w - -",
     "k7/ppnqrbq1/1qnbqr2/3qq3/3QQ3/2RQBNQ1/1QBRQNPP/7K w - -",
+    // Every pawn on three files, for the longest lists of pairs.
+    "rnbqkbnr/2ppp3/2ppp3/2pp4/2PP4/2PPP3/2PPP3/RNBQKBNR w KQkq -",
 ];
 const STEPS: usize = 700;
 
@@ -50,8 +51,8 @@ fn choose(position: &Position, random: &mut ChaCha8Rng) -> Option<Move> {
     random.random_ratio(3, 4).then_some(played)
 }
 
-fn assert_matches_reference(family: Family, width: usize, compressed: bool, description: &str) {
-    let reference = RandomNet::new(family, width);
+fn assert_matches_reference(kind: Kind, width: usize, compressed: bool, description: &str) {
+    let reference = RandomNet::new(kind, width);
     let network = load(&reference.file(compressed)).unwrap();
     assert_eq!(network.description(), description);
     let mut evaluators =
@@ -113,28 +114,43 @@ fn assert_matches_reference(family: Family, width: usize, compressed: bool, desc
 
 #[test]
 fn compressed_half_ka() {
-    assert_matches_reference(Family::HalfKa, 128, true, "HalfKAv2_hm 128");
+    assert_matches_reference(Kind::HalfKa, 128, true, "HalfKAv2_hm 128");
 }
 
 /// This width takes both sizes of tile.
 #[test]
 fn plain_half_ka() {
-    assert_matches_reference(Family::HalfKa, 640, false, "HalfKAv2_hm 640");
+    assert_matches_reference(Kind::HalfKa, 640, false, "HalfKAv2_hm 640");
 }
 
 #[test]
 fn threats() {
-    assert_matches_reference(Family::Threats, 256, true, "HalfKAv2_hm+FullThreats 256");
+    assert_matches_reference(Kind::Threats, 256, true, "HalfKAv2_hm+FullThreats 256");
+}
+
+#[test]
+fn pawn_pairs() {
+    assert_matches_reference(
+        Kind::PawnPairs,
+        128,
+        true,
+        "HalfKAv2_hm+FullThreats+PP_3Wide 128",
+    );
+}
+
+#[test]
+fn light() {
+    assert_matches_reference(Kind::Light, 640, true, "P_hm 640");
 }
 
 #[test]
 fn half_kp() {
-    assert_matches_reference(Family::HalfKp, 256, false, "HalfKP 256");
+    assert_matches_reference(Kind::HalfKp, 256, false, "HalfKP 256");
 }
 
 #[test]
 fn a_bare_king_is_left_to_the_hand_written_terms() {
-    let network = load(&RandomNet::new(Family::HalfKa, 128).file(false)).unwrap();
+    let network = load(&RandomNet::new(Kind::HalfKa, 128).file(false)).unwrap();
     let agrees = |fen| {
         let position = *Game::from_fen(fen).unwrap().position();
         network.evaluator().score(&position) == Classical.score(&position)

@@ -3,3 +3,5 @@ mod golden;
 mod incremental;
 mod reference;
 mod refusals;
+mod relations;
+mod stockfish_19;

@@ -8,8 +8,8 @@ use engine_core::value::UNITS_PER_CENTIPAWN;
 use engine_core::{Bitboard, Color, Move, Position};
 
 use crate::classical;
-use crate::nnue::architecture::{Architecture, View};
 use crate::nnue::board::Board;
+use crate::nnue::inputs::{Inputs, View};
 use crate::nnue::own::{OUTPUT_CENTIPAWNS, Own, output_bucket};
 use crate::train::record::{GameRecord, SIDE_LINE_PLIES};
 

@@ -1,14 +1,10 @@
-//! Stockfish 18's threat inputs: one for each man that attacks or defends another.
+//! Threat inputs: one for each man that attacks or defends another.
 
-use arrayvec::ArrayVec;
 use engine_core::shakmaty::attacks;
 use engine_core::{Bitboard, Color, Role, Square};
 
-use super::architecture::View;
-use super::board::{Board, Man};
-
-/// Room for 32 men that each meet eight others.
-pub type ThreatList = ArrayVec<u32, { 32 * 8 }>;
+use super::{RelationList, Relations, View};
+use crate::nnue::board::{Board, Man};
 
 const NO_INPUT: u32 = 1 << 30;
 /// A side's six kinds of man, then its opponent's.
@@ -21,25 +17,16 @@ pub struct ThreatIndex {
     /// For each attacker and square, the attacks from all lower squares of an empty board, and
     /// those from this one.
     origins: Box<[[(u32, Bitboard); 64]; MEN]>,
-}
-
-/// The net leaves out most threats that another one implies.
-fn is_input(attacker: Role, target: Role) -> bool {
-    match attacker {
-        Role::Pawn => matches!(target, Role::Pawn | Role::Knight | Role::Rook),
-        Role::Knight | Role::Queen => true,
-        Role::Bishop | Role::Rook => target != Role::Queen,
-        Role::King => target < Role::Queen,
-    }
+    count: u32,
 }
 
 impl ThreatIndex {
-    pub fn new() -> Self {
+    pub fn new(rules: &Relations) -> Self {
         let mut index = Self {
             first: [[[NO_INPUT; 2]; MEN]; MEN],
             origins: Box::new([[(0, Bitboard::EMPTY); 64]; MEN]),
+            count: 0,
         };
-        let mut next_input = 0;
         for attacker in 0..MEN {
             let piece = Role::ALL[attacker % 6].of(Color::from_white(attacker < 6));
             let mut routes = 0;
@@ -50,36 +37,45 @@ impl ThreatIndex {
                     routes += reach.count() as u32;
                 }
             }
-            for target in (0..MEN).filter(|target| is_input(piece.role, Role::ALL[target % 6])) {
+            let counted = rules.targets[attacker % 6];
+            for target in (0..MEN).filter(|target| counted.contains(&Role::ALL[target % 6])) {
                 // Like men attack each other, one side's pawns aside, and only one of the two counts.
                 let mutual =
                     attacker % 6 == target % 6 && (piece.role != Role::Pawn || attacker != target);
                 index.first[attacker][target] =
-                    [next_input, if mutual { NO_INPUT } else { next_input }];
-                next_input += routes;
+                    [index.count, if mutual { NO_INPUT } else { index.count }];
+                index.count += routes;
             }
         }
         index
     }
 
+    /// The number of inputs.
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
     /// Lists, for each board and view, the inputs that are on in that board and may be off in
-    /// the other.
+    /// the other. `rules` must be the index's own: as a constant, they cost nothing to consult.
     #[inline(always)]
     pub fn find_changes<const SIDES: usize>(
         &self,
+        rules: &Relations,
         views: [View; SIDES],
         [old, new]: [&Board; 2],
-        [off, on]: &mut [[ThreatList; SIDES]; 2],
+        [off, on]: &mut [[RelationList; SIDES]; 2],
     ) {
         let changed = old.differences(new);
-        for (board, lists) in [(old, &mut *off), (new, &mut *on)] {
-            for from in changed & board.occupied() {
-                self.list(views, board, from, targets(board, from), lists);
+        let [was, is] = [Targets::new(rules, old), Targets::new(rules, new)];
+        for (targets, lists) in [(&was, &mut *off), (&is, &mut *on)] {
+            for from in changed & targets.attackers {
+                self.list(views, targets.board, from, targets.of(from), lists);
             }
         }
         // A man that stayed gains or loses a target only if it attacked a square that changed.
-        for from in attackers(old, changed) & !changed {
-            let (before, after) = (targets(old, from), targets(new, from));
+        for from in attackers(old, changed) & was.attackers & !changed {
+            let (before, after) = (was.of(from), is.of(from));
             self.list(views, old, from, before & (changed | !after), off);
             self.list(views, new, from, after & (changed | !before), on);
         }
@@ -92,7 +88,7 @@ impl ThreatIndex {
         board: &Board,
         from: Square,
         targets: Bitboard,
-        lists: &mut [ThreatList; SIDES],
+        lists: &mut [RelationList; SIDES],
     ) {
         let attacker = board.man_at(from);
         for to in targets {
@@ -109,11 +105,10 @@ impl ThreatIndex {
     /// At least [`NO_INPUT`] if the net has none for this threat.
     #[inline(always)]
     fn input(&self, view: View, attacker: (Man, Square), target: (Man, Square)) -> u32 {
-        // These inputs keep the king on the queenside, where those for the men keep it opposite.
         let seen = |(man, square): (Man, Square)| {
             (
                 man.kind() + 6 * man.enmity(view.side),
-                (square as usize ^ view.flip ^ 7) % 64,
+                view.square_in_relations(square),
             )
         };
         let ((attacker, from), (target, to)) = (seen(attacker), seen(target));
@@ -123,12 +118,45 @@ impl ThreatIndex {
     }
 }
 
-/// The men of either side that the man on `from` attacks.
-#[inline(always)]
-fn targets(board: &Board, from: Square) -> Bitboard {
-    let man = board.man_at(from);
-    let piece = Role::ALL[man.kind()].of(man.color());
-    attacks::attacks(from, piece, board.occupied()) & board.occupied()
+/// The threats on a board between kinds of man that the net has inputs for.
+struct Targets<'a> {
+    board: &'a Board,
+    /// The men whose kind has any targets.
+    attackers: Bitboard,
+    /// For each kind of attacker, the men that count as its targets.
+    counted: [Bitboard; 6],
+}
+
+impl<'a> Targets<'a> {
+    #[inline(always)]
+    fn new(rules: &Relations, board: &'a Board) -> Self {
+        let (mut attackers, mut counted) = (board.occupied(), [Bitboard::EMPTY; 6]);
+        // Written out, so that each list of constant rules becomes a few bit operations.
+        macro_rules! for_kinds {
+            ($($kind:literal)+) => {$(
+                for &role in rules.targets[$kind] {
+                    counted[$kind] |= board.by_role(role);
+                }
+                if rules.targets[$kind].is_empty() {
+                    attackers &= !board.by_role(Role::ALL[$kind]);
+                }
+            )+};
+        }
+        for_kinds!(0 1 2 3 4 5);
+        Self {
+            board,
+            attackers,
+            counted,
+        }
+    }
+
+    /// The targets, of either side, of the man on `from`.
+    #[inline(always)]
+    fn of(&self, from: Square) -> Bitboard {
+        let man = self.board.man_at(from);
+        let piece = Role::ALL[man.kind()].of(man.color());
+        attacks::attacks(from, piece, self.board.occupied()) & self.counted[man.kind()]
+    }
 }
 
 /// The men of either side that attack any of `squares`.

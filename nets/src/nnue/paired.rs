@@ -1,0 +1,118 @@
+//! The nets of Stockfish 15.1 onwards, whose first layer multiplies its neurons in pairs.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use bytemuck::cast_ref;
+use engine_core::Position;
+
+use super::architecture::Architecture;
+use super::file::{Format, NetFile, NnueError, PSQT_BUCKETS};
+use super::inputs::Inputs;
+use super::layers::Scratch;
+use super::scale::Scale;
+use super::stacks::Stack;
+use super::transformer::Transformer;
+use super::{Network, Output, sparsity};
+use crate::simd::{LANES, Line, QUADS, Simd, packed_lane};
+
+/// The first layer's neurons are clipped to `BITS` bits.
+pub struct Paired<I, const BITS: i32, T> {
+    format: Format,
+    transformer: Transformer,
+    /// One for each bucket of the number of men.
+    stacks: Vec<T>,
+    scale: Scale,
+    inputs: PhantomData<fn() -> I>,
+}
+
+impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
+    const CEILING: i16 = (1 << BITS) - 1;
+    /// Leaves seven bits of a product.
+    const SHIFT: i32 = 2 * BITS - 7;
+
+    pub fn decode(file: &NetFile) -> Result<Network, NnueError> {
+        let (format, half) = (file.format, file.format.width / 2);
+        let mut transformer = Transformer::decode(file, I::RELATIONS)?;
+        let pairs = sparsity::pairs_by_activity::<I>(&transformer, 1 << Self::SHIFT);
+
+        // Four lines of an accumulator make one of activations: two of neurons, two of partners.
+        let mut neurons = vec![0; format.width];
+        for (place, &pair) in pairs.iter().enumerate() {
+            let lane = place / (2 * LANES) * 4 * LANES + packed_lane(place);
+            (neurons[lane], neurons[lane + 2 * LANES]) = (pair, pair + half);
+        }
+        transformer.reorder(&neurons);
+
+        let opponents = pairs.iter().map(|pair| pair + half);
+        let order: Vec<usize> = pairs.iter().copied().chain(opponents).collect();
+        let mut numbers = file.layers();
+        let stacks = (0..PSQT_BUCKETS).map(|_| {
+            format.check_layers(&mut numbers)?;
+            T::decode(&mut numbers, &order)
+        });
+        let stacks = stacks.collect::<Result<Vec<T>, NnueError>>()?;
+        T::check(&stacks)?;
+        Ok(Network(Arc::new(Self {
+            format,
+            transformer,
+            stacks,
+            scale: format.scale(),
+            inputs: PhantomData,
+        })))
+    }
+
+    /// Each activation is the product of two clipped neurons, shifted down to at most 127.
+    #[inline(always)]
+    fn multiply_pairs<S: Simd>(simd: S, neurons: &[Line], activations: &mut [Line]) {
+        for (lines, activation) in neurons.as_chunks::<4>().0.iter().zip(activations) {
+            let mut products = [simd.zero(); 2];
+            for (at, product) in products.iter_mut().enumerate() {
+                let neuron = simd.clip16(simd.load(&lines[at]), Self::CEILING);
+                let partner = simd.clip16(simd.load(&lines[at + 2]), Self::CEILING);
+                *product = simd.shifted_product16(neuron, partner, Self::SHIFT);
+            }
+            *activation = simd.store(simd.pack(products[0], products[1]));
+        }
+    }
+}
+
+impl<I: Inputs, const BITS: i32, T: Stack> Architecture for Paired<I, BITS, T> {
+    type Inputs = I;
+
+    fn description(&self) -> String {
+        self.format.to_string()
+    }
+
+    #[inline(always)]
+    fn transformer(&self) -> &Transformer {
+        &self.transformer
+    }
+
+    #[inline(always)]
+    fn scale(&self) -> &Scale {
+        &self.scale
+    }
+
+    #[inline(always)]
+    fn propagate<S: Simd>(
+        &self,
+        simd: S,
+        accumulators: [&[Line]; 2],
+        position: &Position,
+        scratch: &mut Scratch,
+    ) -> Output {
+        let bucket = (position.occupied().count() - 1) / 4 % PSQT_BUCKETS;
+        let mut psqt = [0; 2];
+        for side in 0..2 {
+            let (neurons, buckets) = accumulators[side].split_at(accumulators[side].len() - 1);
+            psqt[side] = cast_ref::<_, [i32; QUADS]>(&buckets[0])[bucket];
+            let activations = &mut scratch.activations[side * (neurons.len() / 4)..];
+            Self::multiply_pairs(simd, neurons, activations);
+        }
+        Output {
+            psqt: psqt[0].wrapping_sub(psqt[1]) / 2,
+            positional: self.stacks[bucket].propagate(simd, scratch),
+        }
+    }
+}
