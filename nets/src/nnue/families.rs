@@ -92,7 +92,7 @@ pub const PAWN_PAIRS: Family = Family {
     ],
     stacks: PSQT_BUCKETS,
     shapes: DenseStack::shapes,
-    scale: Scale::new(5500, 21, 11),
+    scale: Scale::new(5580, 21, 11),
     scales_by_width: &[],
     decode: Paired::<HalfKaThreatsPairs, 8, DenseStack>::decode,
 };
@@ -105,7 +105,7 @@ pub const LIGHT: Family = Family {
     blocks: &[Men(768), Psqt(768)],
     stacks: PSQT_BUCKETS,
     shapes: DenseStack::shapes,
-    scale: Scale::new(5501, 21, 11),
+    scale: Scale::new(5030, 21, 11),
     scales_by_width: &[],
     decode: Paired::<MirroredMen, 8, DenseStack>::decode,
 };

@@ -1,5 +1,7 @@
 //! Turns the accumulators of one board into those of another.
 
+use std::array::from_fn;
+
 use arrayvec::ArrayVec;
 use bytemuck::cast_slice;
 use engine_core::Bitboard;
@@ -123,7 +125,8 @@ impl<const SIDES: usize> Update<'_, SIDES> {
         transformer: &Transformer,
         squares: [Bitboard; 2],
     ) {
-        let mut relations = [const { [const { RelationList::new_const() }; SIDES] }; 2];
+        // A constant array of empty lists would be zeroed in full at every update.
+        let mut relations: [[_; SIDES]; 2] = from_fn(|_| from_fn(|_| RelationList::new()));
         if let (Some(rules), Some(index)) = (I::RELATIONS, &transformer.threat_index) {
             index.find_changes(&rules, self.views, self.boards, &mut relations);
             if rules.pawn_pairs {
@@ -135,7 +138,7 @@ impl<const SIDES: usize> Update<'_, SIDES> {
         }
         let stride = transformer.biases().len();
         for (side, view) in self.views.into_iter().enumerate() {
-            let mut men = [const { ArrayVec::<u32, 32>::new_const() }; 2];
+            let mut men = [ArrayVec::<u32, 32>::new(), ArrayVec::new()];
             for ((inputs, board), squares) in men.iter_mut().zip(self.boards).zip(squares) {
                 for square in squares {
                     if let Some(input) = I::input(view, board.man_at(square), square) {
