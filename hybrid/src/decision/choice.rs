@@ -92,9 +92,13 @@ impl Case<'_> {
         }
     }
 
-    /// Whether the root score leaves the tree nothing to add.
+    /// Whether the root score leaves the tree nothing to add. A tree that leads converts better
+    /// than a shallow search does.
     fn is_decided(&self) -> bool {
-        self.root.lines[0].value.abs() > value::from_centipawns(self.config.hybrid.guard_handover)
+        let params = &self.config.hybrid;
+        let is_able =
+            !self.trust.tree_leads() || self.root.depth as i32 >= params.guard_handover_depth;
+        is_able && self.root.lines[0].value.abs() > value::from_centipawns(params.guard_handover)
     }
 
     fn best_cleared(&self) -> Option<TreeMove> {
@@ -103,7 +107,12 @@ impl Case<'_> {
                 candidate.reply_proof,
                 Some(Proof::Mates(_) | Proof::TablebaseWin)
             );
-            (clearance == Clearance::Cleared && !loses).then_some(candidate)
+            let is_cleared = match clearance {
+                Clearance::Cleared => true,
+                Clearance::Unknown(_) => self.trust.tree_leads(),
+                Clearance::Refused => false,
+            };
+            (is_cleared && !loses).then_some(candidate)
         })
     }
 

@@ -7,6 +7,8 @@ use crate::settings::Config;
 
 /// Below this level the tree's opinion of a move is not worth the check that it would take.
 const LEAST_SAY: f64 = 0.1;
+/// With more weight than this in the blend, the tree leads.
+const LEADING_WEIGHT: f64 = 0.75;
 /// The margin of the vetoes widens by this many centipawns from no say to full trust.
 const MARGIN_RANGE: f64 = 225.0;
 /// The shares of the tree and the checks: where they cannot help to choose the move, where the
@@ -104,6 +106,18 @@ impl Trust {
             guard_margin,
             tree_weight,
         }
+    }
+
+    /// Whether the tree is so far ahead that its move stands until alpha-beta refuses it.
+    pub(crate) fn tree_leads(&self) -> bool {
+        self.tree_weight
+            .is_some_and(|weight| weight > LEADING_WEIGHT)
+    }
+
+    /// The part of the seeding that alpha-beta's line still deserves.
+    pub(crate) fn seed_weight(&self) -> f64 {
+        let own_weight = 1.0 - self.tree_weight.unwrap_or(0.0);
+        (own_weight / (1.0 - LEADING_WEIGHT)).min(1.0)
     }
 
     /// Whether the tree has so little time that a batch of playouts would overspend it.

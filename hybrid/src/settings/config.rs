@@ -109,6 +109,8 @@ engine_core::tunables! {
         /// The root score, either way, beyond which alpha-beta picks the move: the tree's values
         /// saturate there and it would shuffle.
         guard_handover = 500, 100..=10_000, step 50;
+        /// The depth that alpha-beta needs to take over from a tree that leads.
+        guard_handover_depth = 12, 0..=100, step 1;
     }
 }
 

@@ -243,3 +243,17 @@ fn a_tree_with_no_say_or_no_preference_costs_no_check() {
         assert_eq!(table.decision(), (OWN, Decider::AlphaBeta));
     }
 }
+
+#[test]
+fn a_tree_that_leads_is_played_until_it_is_refused() {
+    assert_eq!(blended("50").decision(), (OWN, Decider::AlphaBeta));
+    let mut table = blended("90");
+    assert_eq!(table.decision(), (2, Decider::Tree));
+
+    table.publish(&[(cp(600), OWN)]);
+    assert_eq!(table.decision(), (2, Decider::Tree));
+    table.answer(cp(-600));
+    assert_eq!(table.decision(), (1, Decider::Tree));
+    table.root.depth = 12;
+    assert_eq!(table.decision(), (OWN, Decider::AlphaBeta));
+}

@@ -33,7 +33,10 @@ pub(super) fn run(
     grown: &mut Vec<NodeId>,
 ) -> Option<()> {
     let bars = search.desk.bars();
-    let context = context(search, bars.as_deref());
+    let mut params = search.task.config.tree.clone();
+    let seed_weight = search.trust().map_or(1.0, |trust| trust.seed_weight());
+    params.tree_seed_share = (f64::from(params.tree_seed_share) * seed_weight) as i32;
+    let context = context(search, &params, bars.as_deref());
     if search.tree.read()?.is_full() {
         search.tree.recycle();
     }
@@ -90,13 +93,17 @@ pub(super) fn run(
     Some(())
 }
 
-fn context<'a>(search: &'a Search, bars: Option<&'a mcts::Bars>) -> mcts::Context<'a> {
+fn context<'a>(
+    search: &'a Search,
+    params: &'a mcts::Params,
+    bars: Option<&'a mcts::Bars>,
+) -> mcts::Context<'a> {
     let config = &search.task.config;
     mcts::Context {
         game: &search.task.game,
         root_moves: &search.task.moves.searched,
         puct: &config.puct,
-        params: &config.tree,
+        params,
         cache: &search.memory.cache,
         tablebases: search.task.moves.tablebases.as_ref(),
         bars,
