@@ -63,7 +63,7 @@ impl Opinions {
             self.guard_is_checking = true;
             return Some(vec![check]);
         }
-        self.driver.next_job(tree)
+        self.driver.next_job(tree, self.trust?.check_share)
     }
 
     pub(super) fn guard_check(&self, tree: &Tree) -> Option<Check> {

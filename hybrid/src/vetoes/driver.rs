@@ -14,6 +14,8 @@ use crate::{Statistics, VetoSchedule};
 
 /// The nodes in one message to a worker: about a millisecond's worth.
 const JOB_COST: f32 = 1500.0;
+/// Checks with a smaller share of the time get smaller jobs, or the first would overspend it.
+const FULL_JOB_SHARE: f64 = 0.05;
 /// When the bars move, nodes with this part of the root's visits are ranked anew at once. Lighter
 /// ones wait for their turn or their next visits.
 const PARTS_AFTER_NEW_BARS: u64 = 128;
@@ -104,11 +106,12 @@ impl Driver {
         });
     }
 
-    /// The next message for a worker: the head of the queue.
-    pub(crate) fn next_job(&mut self, tree: &Tree) -> Option<Vec<Check>> {
+    /// The next message for a worker: the head of the queue. `share` is the checks' part of the time.
+    pub(crate) fn next_job(&mut self, tree: &Tree, share: f64) -> Option<Vec<Check>> {
+        let job_cost = JOB_COST * (share / FULL_JOB_SHARE).min(1.0) as f32;
         let job = self.schedule(tree, |scheduler, view| {
             let (mut job, mut cost) = (Vec::new(), 0.0);
-            while cost < JOB_COST
+            while cost < job_cost
                 && let Some((check, expected)) = scheduler.next(view)
             {
                 job.push(check);

@@ -343,7 +343,7 @@ fn margins_widen_with_the_score_and_a_decisive_one_has_none() {
         );
         for decisive in [value::mate_in(5), value::mated_in(4), value::TABLEBASE_WIN] {
             rig.publish(decisive, 19);
-            assert!(rig.driver.bars().is_none() && rig.driver.next_job(&rig.tree).is_none());
+            assert!(rig.driver.bars().is_none() && rig.driver.next_job(&rig.tree, 1.0).is_none());
         }
     });
 }

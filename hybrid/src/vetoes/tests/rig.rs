@@ -109,7 +109,7 @@ impl Rig {
 
     pub fn next_check(&mut self) -> Option<Check> {
         if self.outstanding.is_empty() {
-            self.outstanding = self.driver.next_job(&self.tree)?;
+            self.outstanding = self.driver.next_job(&self.tree, 1.0)?;
         }
         Some(self.outstanding.remove(0))
     }
