@@ -109,7 +109,10 @@ impl Case<'_> {
             );
             let is_cleared = match clearance {
                 Clearance::Cleared => true,
-                Clearance::Unknown(_) => self.trust.tree_leads(),
+                // A refusal that has grown old is still the best that is known.
+                Clearance::Unknown(Question { played, bar, .. }) => {
+                    self.trust.tree_leads() && !self.guard.verdict(played).fails(bar)
+                }
                 Clearance::Refused => false,
             };
             (is_cleared && !loses).then_some(candidate)

@@ -33,6 +33,8 @@ const PATIENCE_AT_DROP: Duration = Duration::from_millis(500);
 /// The threads that may be left behind: so many for each member, and so many more.
 const ABANDONED_PER_MEMBER: usize = 2;
 const ABANDONED_SPARE: usize = 8;
+/// A feeder with this many orders waiting is stuck, and more would only keep old searches alive.
+const FEEDER_BACKLOG: usize = 4;
 
 enum Order {
     Search(Arc<Search>),
@@ -96,16 +98,17 @@ impl Pool {
     /// Where too many are stuck, or the system has no thread to give, the old one keeps its place
     /// and the search goes without it until it is back.
     pub(crate) fn replace_stalled(&mut self) {
+        // The feeder is often still waiting for its last batch, and a new one would wait as long.
+        let members = &mut self.members[..self.equipment.threads];
         wait_until(PATIENCE_AT_SEARCH, || {
-            !self
-                .members
+            !members
                 .iter()
                 .any(|member| member.is_searching.load(SeqCst))
         });
 
         self.abandoned.retain(|thread| !thread.is_finished());
-        let most = ABANDONED_PER_MEMBER * self.members.len() + ABANDONED_SPARE;
-        for (index, member) in self.members.iter_mut().enumerate() {
+        let most = ABANDONED_PER_MEMBER * members.len() + ABANDONED_SPARE;
+        for (index, member) in members.iter_mut().enumerate() {
             if member.is_searching.load(SeqCst)
                 && self.abandoned.len() < most
                 && let Ok(fresh) = spawn(index, self.equipment.clone(), bounded(1).0)
@@ -117,8 +120,10 @@ impl Pool {
 
     pub(crate) fn start(&self, search: &Arc<Search>) {
         self.equipment.load.relax();
-        let wanted = self.equipment.threads + usize::from(search.task.has_feeder());
-        for member in self.members.iter().take(wanted) {
+        let (searchers, feeders) = self.members.split_at(self.equipment.threads);
+        let feeds =
+            |feeder: &&Member| search.task.has_feeder() && feeder.orders.len() < FEEDER_BACKLOG;
+        for member in searchers.iter().chain(feeders.iter().filter(feeds)) {
             member.is_searching.store(true, SeqCst);
             member.send(Order::Search(search.clone()));
         }

@@ -26,6 +26,8 @@ pub(crate) enum Role {
 #[derive(Default)]
 pub(crate) struct Spending {
     budgets: Budgets,
+    /// A budget for each search, if no other limit can come first.
+    promised: Option<Work>,
     playout_cost: u64,
     nodes: AtomicU64,
     playouts: AtomicU64,
@@ -41,8 +43,14 @@ pub(crate) struct Spending {
 
 impl Spending {
     pub(super) fn new(task: &Task) -> Self {
+        let budgets = task.budgets.nodes.zip(task.budgets.playouts);
+        let may_end_sooner =
+            task.is_timed() || task.limits.depth.is_some() || task.budgets.work.is_some();
         Self {
             budgets: task.budgets,
+            promised: budgets
+                .filter(|_| !may_end_sooner)
+                .map(|(nodes, playouts)| Work { nodes, playouts }),
             playout_cost: task.playout_cost,
             ..Self::default()
         }
@@ -58,14 +66,12 @@ impl Spending {
 
     /// The work that each search has had, or that a budget of its own will give it.
     pub(super) fn work(&self) -> Work {
-        let budgets = self.budgets.nodes.zip(self.budgets.playouts);
-        match budgets.filter(|_| !self.tree_is_done()) {
-            Some((nodes, playouts)) => Work { nodes, playouts },
-            None => Work {
-                nodes: self.nodes(),
-                playouts: self.playouts(),
-            },
-        }
+        let promised = self.promised.filter(|_| !self.tree_is_done());
+        promised.unwrap_or_else(|| Work {
+            // The first nodes are not counted until the first poll.
+            nodes: self.nodes().max(POLL_NODES),
+            playouts: self.playouts(),
+        })
     }
 
     /// The part of a limit on nodes or work that is left, from 0 to 1.

@@ -63,9 +63,19 @@ impl Task {
         }
     }
 
-    /// Whether the roles share nodes and not time, which makes the search reproducible.
+    pub(super) fn is_timed(&self) -> bool {
+        self.limits.clock.is_some() || self.limits.movetime.is_some()
+    }
+
+    fn is_limited(&self) -> bool {
+        self.budgets.is_limited() || self.is_timed() || self.limits.depth.is_some()
+    }
+
+    /// Whether the roles share nodes and not time, which makes the search reproducible. One that
+    /// only a stop can end is not, so there a device need not be waited for.
     pub(crate) fn counts_work(&self) -> bool {
-        self.config.threads == 1 && self.limits.clock.is_none() && self.limits.movetime.is_none()
+        let is_endless = !self.is_limited() && self.limits.mate.is_none();
+        self.config.threads == 1 && !self.is_timed() && !(self.net.has_device && is_endless)
     }
 
     /// Whether a thread of its own feeds the net's device, so that alpha-beta need not wait for it.
@@ -78,12 +88,9 @@ impl Task {
 
     /// The trust after so much work. `None` outside `hybrid` mode.
     pub(crate) fn trust(&self, work: Work) -> Option<Trust> {
-        let (config, limits) = (&self.config, &self.limits);
-        let is_limited = self.budgets.is_limited()
-            || limits.clock.is_some()
-            || limits.movetime.is_some()
-            || limits.depth.is_some();
-        let is_play = is_limited && !config.analyses && config.multi_pv == 1 && !config.shadow;
+        let config = &self.config;
+        let is_play =
+            self.is_limited() && !config.analyses && config.multi_pv == 1 && !config.shadow;
         let asks_for_tree = self.budgets.playouts.is_some() && !self.budgets.are_separate()
             || !config.leaves_to_trust.guard;
         let grounds = Grounds {

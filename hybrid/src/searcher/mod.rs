@@ -12,6 +12,7 @@ use engine_core::{Game, Limits};
 
 use crate::decision::Grades;
 use crate::evaluators::{Evaluators, Supplied};
+use crate::exam::Grade;
 use crate::memory::{self, Memory};
 use crate::pool::Pool;
 use crate::search::{self, Net, Search, Task};
@@ -69,7 +70,7 @@ impl Searcher {
     ) -> Result<Self, Error> {
         let config = settings.config();
         Ok(Self {
-            grades: evaluators.grades(config),
+            grades: grade(&evaluators, config, &mut notes),
             is_analysing: false,
             memory: Arc::new(Memory::new(config).inspect(Memory::occupy)?),
             book: book::open(config, &mut notes)?,
@@ -152,7 +153,9 @@ impl Searcher {
         if let Some(book) = book {
             self.book = book;
         }
-        self.grades = evaluators.grades(new);
+        if new_mode || new_evaluators {
+            self.grades = grade(&evaluators, new, &mut notes);
+        }
         self.evaluators = evaluators;
         self.settings = settings;
         self.notes.append(&mut notes);
@@ -236,6 +239,14 @@ impl std::fmt::Debug for Searcher {
             .field("settings", &self.settings)
             .finish_non_exhaustive()
     }
+}
+
+fn grade(evaluators: &Evaluators, config: &Config, notes: &mut Vec<String>) -> Option<Grades> {
+    let grades = evaluators.grades(config)?;
+    if grades.net == Grade::FAILED {
+        notes.push("the tree's net failed or was too slow to be graded, so it has no say; Preset=bignet gives it one".to_owned());
+    }
+    Some(grades)
 }
 
 fn probe_options(config: &Config) -> ProbeOptions {

@@ -126,3 +126,34 @@ fn one_thread_of_alpha_beta_goes_on_while_a_device_works() {
         .unwrap();
     assert!(outcome.statistics.playouts > 100 && outcome.trust.unwrap().tree_share == 0.0);
 }
+
+#[test]
+fn neither_a_short_search_nor_an_unspent_budget_earns_trust() {
+    let mut cut_short = Limits::budgets(100_000, 100_000_000);
+    cut_short.depth = Some(1);
+    let mut searcher = hybrid::Searcher::builder()
+        .threads(1)
+        .hash_mib(4)
+        .build()
+        .unwrap();
+    for limits in [
+        Limits::depth(2),
+        Limits::depth(6),
+        Limits::nodes(10),
+        cut_short,
+    ] {
+        searcher.new_game();
+        let outcome = searcher.search(&Game::new(), limits).unwrap();
+        assert_eq!(outcome.trust.unwrap().tree_weight, Some(0.0));
+    }
+}
+
+#[test]
+fn a_net_that_fails_its_exam_is_named() {
+    let broken = predictor(|_| Err("no answer".into()));
+    let mut searcher = small(SearchMode::Hybrid)
+        .policy_evaluator(broken)
+        .build()
+        .unwrap();
+    assert!(searcher.take_notes().concat().contains("no say"));
+}

@@ -100,7 +100,13 @@ impl Options {
             .filter(|(_, sent)| *sent == Sent::OnlyItsDefault)
         {
             let before = searcher.settings().get(option);
+            let followed_trust = searcher.settings().follows_trust(option);
             searcher.unset_option(option)?;
+            if searcher.settings().follows_trust(option) && !followed_trust {
+                output::info_string(format_args!(
+                    "{option} is left to trust; to fix it at its default, send another value first"
+                ));
+            }
             if let Some(kept) = searcher
                 .settings()
                 .get(option)

@@ -29,7 +29,7 @@ fn arguments_are_run_as_commands() {
 #[test]
 fn bench_counts_the_pinned_nodes() {
     let runs = [
-        ("--search-mode=hybrid", "719874"),
+        ("--search-mode=hybrid", "716614"),
         ("--preset=published", "1470526"),
         ("--search-mode=mcts", "5089"),
         ("--search-mode=alphabeta", "646531"),

@@ -254,6 +254,8 @@ fn a_tree_that_leads_is_played_until_it_is_refused() {
     assert_eq!(table.decision(), (2, Decider::Tree));
     table.answer(cp(-600));
     assert_eq!(table.decision(), (1, Decider::Tree));
+    table.root.depth = 11;
+    assert_eq!(table.decision(), (1, Decider::Tree));
     table.root.depth = 12;
     assert_eq!(table.decision(), (OWN, Decider::AlphaBeta));
 }
