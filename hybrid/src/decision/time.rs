@@ -1,16 +1,14 @@
 //! The tree's say in how long alpha-beta thinks.
 //!
-//! Even a tree too weak to choose a move knows when alpha-beta's is likely to be wrong: when it
-//! leads with another, and when its policy finds that move unlikely.
+//! Even a tree too weak to choose a move knows when alpha-beta's is unlikely to change: when it
+//! leads with the same, and when its policy finds that move obvious.
 
 use engine_core::Move;
 
 use super::Case;
 
-/// The prior of alpha-beta's move that leaves its time as it is.
-const USUAL_PRIOR: f64 = 0.11;
-/// A prior beyond these says no more.
-const PRIORS: (f64, f64) = (0.02, 0.6);
+/// Under this prior, a move that the policy finds rare gains no more from time than a usual one.
+const OBVIOUS_PRIOR: f64 = 0.2;
 
 impl Case<'_> {
     /// The factor on alpha-beta's time for a move, while `own` is its best.
@@ -24,8 +22,8 @@ impl Case<'_> {
             true => params.agreed_time,
             false => params.disputed_time,
         };
-        let halvings = (USUAL_PRIOR / f64::from(known.prior).clamp(PRIORS.0, PRIORS.1)).log2();
-        let for_prior = (f64::from(params.surprise_time) / 100.0).powf(halvings);
+        let doublings = (f64::from(known.prior) / OBVIOUS_PRIOR).max(1.0).log2();
+        let for_prior = (f64::from(params.obvious_time) / 100.0).powf(doublings);
         (f64::from(for_leader) / 100.0 * for_prior).powf(self.trust.time_weight)
     }
 }

@@ -58,7 +58,7 @@ impl Preset {
                 ("advice_plies", "0"),
                 ("agreed_time", "100"),
                 ("disputed_time", "100"),
-                ("surprise_time", "100"),
+                ("obvious_time", "100"),
             ],
             Self::BigNet => &[("tree_trust", "50")],
         }
@@ -83,11 +83,11 @@ engine_core::tunables! {
         /// The alpha-beta nodes that a playout is charged as. 0 takes the evaluator's own figure.
         playout_cost = 0, 0..=10_000_000, step 10;
         /// The percentage of alpha-beta's time for a move that is taken when the tree agrees with it.
-        agreed_time = 80, 10..=300, step 5;
+        agreed_time = 85, 10..=300, step 5;
         /// The same when the tree leads with another move.
-        disputed_time = 125, 10..=300, step 5;
-        /// The same for each halving of the prior of alpha-beta's move.
-        surprise_time = 118, 100..=200, step 4;
+        disputed_time = 113, 10..=300, step 5;
+        /// The same for each doubling of the prior of alpha-beta's move beyond 20%.
+        obvious_time = 70, 10..=100, step 4;
         /// The visits that a move needs before the lazy schedule checks it.
         check_gate = 3, 1..=1_000, step 1;
         /// The centipawns by which the root score must move before the bars follow it.

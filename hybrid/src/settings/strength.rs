@@ -38,7 +38,7 @@ pub(super) fn limit(config: &mut Config) {
         guard_candidates: CANDIDATES,
         agreed_time: 100,
         disputed_time: 100,
-        surprise_time: 100,
+        obvious_time: 100,
         ..Default::default()
     };
 }

@@ -181,7 +181,7 @@ fn agreement_saves_time_and_a_dispute_buys_it() {
     let mut table = Table::new(&[
         ("agreed_time", "50"),
         ("disputed_time", "200"),
-        ("surprise_time", "100"),
+        ("obvious_time", "100"),
     ]);
     let factor = |table: &Table, number| table.case().time_factor(numbered(number));
     assert_eq!([1, OWN].map(|number| factor(&table, number)), [0.5, 2.0]);
@@ -190,13 +190,13 @@ fn agreement_saves_time_and_a_dispute_buys_it() {
 }
 
 #[test]
-fn an_unlikely_move_buys_time_unless_the_policy_is_blind() {
-    let mut table = Table::new(&[("disputed_time", "100")]);
-    let factors = [0.03, 0.11, 0.5].map(|prior| {
+fn an_obvious_move_saves_time_unless_the_policy_is_blind() {
+    let mut table = Table::new(&[("disputed_time", "100"), ("obvious_time", "50")]);
+    let percents = [0.03, 0.2, 0.4, 0.8].map(|prior| {
         table.moves[2].prior = prior;
-        table.case().time_factor(numbered(OWN))
+        (100.0 * table.case().time_factor(numbered(OWN))).round()
     });
-    assert!(factors[0] > 1.2 && (factors[1] - 1.0).abs() < 0.01 && factors[2] < 0.8);
+    assert_eq!(percents, [100.0, 100.0, 50.0, 25.0]);
 
     let mut blind = grounds(0.0, Price::Nothing);
     blind.grades.net.policy = 0.0;
