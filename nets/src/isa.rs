@@ -11,7 +11,7 @@ use std::fmt;
 pub enum InstructionSet {
     /// Portable code, which the compiler vectorises for the target's baseline.
     Scalar,
-    /// `avx2`, `fma`, `bmi1`, `bmi2` and `popcnt`.
+    /// `avx2`, `fma`, `bmi1`, `bmi2`, `lzcnt` and `popcnt`.
     Avx2,
     /// Also `avxvnni`.
     Avx2Vnni,
@@ -57,7 +57,7 @@ impl InstructionSet {
         }
         match self {
             Self::Scalar => true,
-            Self::Avx2 => has!("avx2", "fma", "bmi1", "bmi2", "popcnt"),
+            Self::Avx2 => has!("avx2", "fma", "bmi1", "bmi2", "lzcnt", "popcnt"),
             Self::Avx2Vnni => Self::Avx2.is_available() && has!("avxvnni"),
             Self::Avx512 => {
                 Self::Avx2.is_available() && has!("avx512f", "avx512bw", "avx512dq", "avx512vl")

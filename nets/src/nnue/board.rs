@@ -1,12 +1,32 @@
 //! The placement of the men in four bit planes, which makes any two boards cheap to compare.
 
-use engine_core::{Bitboard, Color, Position, Role, Square};
+use engine_core::{Bitboard, Color, Piece, Position, Role, Square};
 
 /// A piece or pawn: its role's number, plus 8 for White.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Man(usize);
 
+impl From<Piece> for Man {
+    fn from(piece: Piece) -> Self {
+        Self(piece.role as usize + piece.color.fold_wb(8, 0))
+    }
+}
+
 impl Man {
+    pub const CODES: usize = 16;
+
+    /// An index below [`Man::CODES`].
+    #[inline(always)]
+    pub fn code(self) -> usize {
+        self.0
+    }
+
+    /// The man with `side` taken to be White.
+    #[inline(always)]
+    pub fn seen_by(self, side: Color) -> Self {
+        Self(self.0 ^ side.fold_wb(0, 8))
+    }
+
     /// From 0 for a pawn to 5 for a king.
     #[inline(always)]
     pub fn kind(self) -> usize {

@@ -39,20 +39,9 @@ impl Rows {
         lines.chunks_exact_mut(self.stride).take(self.count)
     }
 
-    /// `lines` lines of a row, from line `at`.
-    #[inline(always)]
-    pub fn part(&self, row: u32, at: usize, lines: usize) -> &[Line] {
-        let first = self.start + (row as usize * self.stride + at) * size_of::<Line>();
-        cast_slice(&self.memory[first..first + lines * size_of::<Line>()])
-    }
-
     #[inline(always)]
     pub fn row(&self, row: u32) -> &[Line] {
-        self.part(row, 0, self.stride)
-    }
-
-    #[inline(always)]
-    pub fn last_line(&self, row: u32) -> &Line {
-        &self.part(row, self.stride - 1, 1)[0]
+        let bytes = self.stride * size_of::<Line>();
+        cast_slice(&self.memory[self.start + row as usize * bytes..][..bytes])
     }
 }

@@ -7,6 +7,7 @@
 mod accumulators;
 mod architecture;
 pub(crate) mod board;
+mod changes;
 mod families;
 mod file;
 mod half_kp;

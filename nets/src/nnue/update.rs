@@ -2,17 +2,13 @@
 
 use std::array::from_fn;
 
-use arrayvec::ArrayVec;
-use bytemuck::cast_slice;
 use engine_core::Bitboard;
 
 use super::board::Board;
+use super::changes::{BLOCK, Changes, OFF, ON, load};
 use super::inputs::{Inputs, RelationList, View, pawn_pairs};
 use super::transformer::Transformer;
 use crate::simd::{Line, Simd};
-
-/// Every accumulator's neurons are a multiple of this many lines.
-const BLOCK: usize = 4;
 
 /// The work for one side, or for both at once, which overlaps their cache misses.
 pub struct Update<'a, const SIDES: usize> {
@@ -52,7 +48,7 @@ impl<const SIDES: usize> Update<'_, SIDES> {
     /// A plain move turns one input on and one off, and a capture turns a second off. Declines if
     /// one of the men is no input.
     #[inline(always)]
-    fn one_move<I: Inputs, S: Simd, const OFF: usize>(
+    fn one_move<I: Inputs, S: Simd, const LEFT: usize>(
         &mut self,
         simd: S,
         transformer: &Transformer,
@@ -60,19 +56,19 @@ impl<const SIDES: usize> Update<'_, SIDES> {
         arrived: Bitboard,
     ) -> Option<()> {
         let stride = transformer.biases().len();
-        let mut off: [[&[Line]; SIDES]; OFF] = [[&[]; SIDES]; OFF];
+        let mut off: [[&[Line]; SIDES]; LEFT] = [[&[]; SIDES]; LEFT];
         for rows in &mut off {
-            *rows = self.rows::<I>(transformer, self.boards[0], left)?;
+            *rows = self.rows::<I>(transformer, self.boards[OFF], left)?;
             left.discard_first();
         }
-        let on = self.rows::<I>(transformer, self.boards[1], arrived)?;
+        let on = self.rows::<I>(transformer, self.boards[ON], arrived)?;
 
         for side in 0..SIDES {
             let source = &self.source[side * stride..][..stride];
             let target = &mut self.target[side * stride..][..stride];
             // Equal lengths let the compiler drop the loop's bounds checks.
             let blocks = stride / BLOCK;
-            let mut off_blocks: [&[[Line; BLOCK]]; OFF] = [&[]; OFF];
+            let mut off_blocks: [&[[Line; BLOCK]]; LEFT] = [&[]; LEFT];
             for (blocks_of_row, rows) in off_blocks.iter_mut().zip(&off) {
                 *blocks_of_row = &rows[side].as_chunks().0[..blocks];
             }
@@ -125,116 +121,38 @@ impl<const SIDES: usize> Update<'_, SIDES> {
         transformer: &Transformer,
         squares: [Bitboard; 2],
     ) {
-        // A constant array of empty lists would be zeroed in full at every update.
-        let mut relations: [[_; SIDES]; 2] = from_fn(|_| from_fn(|_| RelationList::new()));
+        let mut changes: [_; SIDES] = from_fn(|_| Changes::new());
+        // What is turned on comes first, since it is the less likely to be in the cache.
+        for state in [ON, OFF] {
+            for square in squares[state] {
+                let man = self.boards[state].man_at(square);
+                for (view, changes) in self.views.into_iter().zip(&mut changes) {
+                    if let Some(input) = I::input(view, man, square) {
+                        changes.add_man(state, transformer.men.row(input as u32));
+                    }
+                }
+            }
+        }
         if let (Some(rules), Some(index)) = (I::RELATIONS, &transformer.threat_index) {
-            index.find_changes(&rules, self.views, self.boards, &mut relations);
-            if rules.pawn_pairs {
-                for ((lists, board), changed) in relations.iter_mut().zip(self.boards).zip(squares)
-                {
-                    pawn_pairs::list(index.count(), self.views, board, changed, lists);
+            let changed = squares[OFF] | squares[ON];
+            for state in [ON, OFF] {
+                let board = self.boards[state];
+                let mut lists = from_fn(|_| RelationList::new());
+                index.list(&rules, self.views, board, changed, &mut lists);
+                if rules.pawn_pairs {
+                    pawn_pairs::list(index.count(), self.views, board, changed, &mut lists);
+                }
+                for (list, changes) in lists.iter().zip(&mut changes) {
+                    for &input in list {
+                        changes.add_relation(state, transformer.relations.row(input));
+                    }
                 }
             }
         }
         let stride = transformer.biases().len();
-        for (side, view) in self.views.into_iter().enumerate() {
-            let mut men = [ArrayVec::<u32, 32>::new(), ArrayVec::new()];
-            for ((inputs, board), squares) in men.iter_mut().zip(self.boards).zip(squares) {
-                for square in squares {
-                    if let Some(input) = I::input(view, board.man_at(square), square) {
-                        inputs.push(input as u32);
-                    }
-                }
-            }
-            let changes = Changes {
-                transformer,
-                men: [&men[0], &men[1]],
-                relations: [&relations[0][side], &relations[1][side]],
-            };
+        for (side, changes) in changes.iter().enumerate() {
             let source = &self.source[side * stride..][..stride];
             changes.apply(simd, source, &mut self.target[side * stride..][..stride]);
         }
     }
-}
-
-/// The inputs of one side that were turned off, and on.
-struct Changes<'a> {
-    transformer: &'a Transformer,
-    men: [&'a [u32]; 2],
-    relations: [&'a [u32]; 2],
-}
-
-impl Changes<'_> {
-    #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, source: &[Line], target: &mut [Line]) {
-        let last = source.len() - 1;
-        let mut at = 0;
-        while S::HOLDS_16_LINES && at + 16 <= last {
-            self.apply_to_tile::<S, 16>(simd, at, source, target);
-            at += 16;
-        }
-        while at < last {
-            self.apply_to_tile::<S, BLOCK>(simd, at, source, target);
-            at += BLOCK;
-        }
-
-        let Transformer { men, relations, .. } = self.transformer;
-        let mut psqt = simd.load(&source[last]);
-        for (rows, [off, on]) in [(men, self.men), (relations, self.relations)] {
-            for &input in off {
-                psqt = simd.sub32(psqt, simd.load(rows.last_line(input)));
-            }
-            for &input in on {
-                psqt = simd.add32(psqt, simd.load(rows.last_line(input)));
-            }
-        }
-        target[last] = simd.store(psqt);
-    }
-
-    /// Applies every change to `N` lines, which stay in registers meanwhile.
-    #[inline(always)]
-    fn apply_to_tile<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        at: usize,
-        source: &[Line],
-        target: &mut [Line],
-    ) {
-        let Transformer { men, relations, .. } = self.transformer;
-        let mut tile: [_; N] = load(simd, &source[at..]);
-        for &input in self.men[0] {
-            for (sum, line) in tile.iter_mut().zip(men.part(input, at, N)) {
-                *sum = simd.sub16(*sum, simd.load(line));
-            }
-        }
-        for &input in self.men[1] {
-            for (sum, line) in tile.iter_mut().zip(men.part(input, at, N)) {
-                *sum = simd.add16(*sum, simd.load(line));
-            }
-        }
-        for &input in self.relations[0] {
-            let row = cast_slice(relations.part(input, at / 2, N / 2));
-            for (sum, bytes) in tile.iter_mut().zip(row) {
-                *sum = simd.sub16(*sum, simd.widen(bytes));
-            }
-        }
-        for &input in self.relations[1] {
-            let row = cast_slice(relations.part(input, at / 2, N / 2));
-            for (sum, bytes) in tile.iter_mut().zip(row) {
-                *sum = simd.add16(*sum, simd.widen(bytes));
-            }
-        }
-        for (line, sum) in target[at..][..N].iter_mut().zip(tile) {
-            *line = simd.store(sum);
-        }
-    }
-}
-
-#[inline(always)]
-fn load<S: Simd, const N: usize>(simd: S, lines: &[Line]) -> [S::Vector; N] {
-    let mut tile = [simd.zero(); N];
-    for (vector, line) in tile.iter_mut().zip(&lines[..N]) {
-        *vector = simd.load(line);
-    }
-    tile
 }

@@ -21,12 +21,12 @@ impl<const VNNI: bool> Avx512<VNNI> {
     }
 }
 
-#[target_feature(enable = "avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
 fn without_vnni<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-#[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vnni,bmi1,bmi2,popcnt")]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vnni,bmi1,bmi2,lzcnt,popcnt")]
 fn with_vnni<R>(work: impl FnOnce() -> R) -> R {
     work()
 }

@@ -50,6 +50,16 @@ pub struct Relations {
     pub pawn_pairs: bool,
 }
 
+impl Relations {
+    /// Whether kings attack and are attacked. No net has the one without the other.
+    #[inline(always)]
+    fn involve_kings(&self) -> bool {
+        !self.targets[Role::King as usize - 1].is_empty()
+    }
+}
+
 /// Room for 32 men that each attack eight others. A pawn attacks two at most, and 16 pawns make
 /// no more than 96 pairs.
-pub type RelationList = arrayvec::ArrayVec<u32, { 32 * 8 }>;
+pub const MAX_RELATIONS: usize = 32 * 8;
+
+pub type RelationList = arrayvec::ArrayVec<u32, MAX_RELATIONS>;

@@ -1,50 +1,53 @@
 //! Threat inputs: one for each man that attacks or defends another.
 
 use engine_core::shakmaty::attacks;
-use engine_core::{Bitboard, Color, Role, Square};
+use engine_core::{Bitboard, Color, Role, Square, sliders};
 
 use super::{RelationList, Relations, View};
 use crate::nnue::board::{Board, Man};
 
 const NO_INPUT: u32 = 1 << 30;
-/// A side's six kinds of man, then its opponent's.
-const MEN: usize = 12;
 
 /// Numbers the inputs: by attacker, then target, then the attacker's square, then the target's.
+/// The tables are for White's view.
 pub struct ThreatIndex {
     /// The first input of each attacker and target, for attacks on a lower square and on a higher.
-    first: [[[u32; 2]; MEN]; MEN],
+    first: [[[u32; 2]; Man::CODES]; Man::CODES],
     /// For each attacker and square, the attacks from all lower squares of an empty board, and
     /// those from this one.
-    origins: Box<[[(u32, Bitboard); 64]; MEN]>,
+    origins: Box<[[(u32, Bitboard); 64]; Man::CODES]>,
     count: u32,
 }
 
 impl ThreatIndex {
     pub fn new(rules: &Relations) -> Self {
         let mut index = Self {
-            first: [[[NO_INPUT; 2]; MEN]; MEN],
-            origins: Box::new([[(0, Bitboard::EMPTY); 64]; MEN]),
+            first: [[[NO_INPUT; 2]; Man::CODES]; Man::CODES],
+            origins: Box::new([[(0, Bitboard::EMPTY); 64]; Man::CODES]),
             count: 0,
         };
-        for attacker in 0..MEN {
-            let piece = Role::ALL[attacker % 6].of(Color::from_white(attacker < 6));
+        let men = [Color::White, Color::Black].map(|color| Role::ALL.map(|role| role.of(color)));
+        for &attacker in men.as_flattened() {
+            let code = Man::from(attacker).code();
             let mut routes = 0;
             for from in Square::ALL {
-                if piece.role != Role::Pawn || !Bitboard::BACKRANKS.contains(from) {
-                    let reach = attacks::attacks(from, piece, Bitboard::EMPTY);
-                    index.origins[attacker][from as usize] = (routes, reach);
+                if attacker.role != Role::Pawn || !Bitboard::BACKRANKS.contains(from) {
+                    let reach = attacks::attacks(from, attacker, Bitboard::EMPTY);
+                    index.origins[code][from as usize] = (routes, reach);
                     routes += reach.count() as u32;
                 }
             }
-            let counted = rules.targets[attacker % 6];
-            for target in (0..MEN).filter(|target| counted.contains(&Role::ALL[target % 6])) {
-                // Like men attack each other, one side's pawns aside, and only one of the two counts.
-                let mutual =
-                    attacker % 6 == target % 6 && (piece.role != Role::Pawn || attacker != target);
-                index.first[attacker][target] =
-                    [index.count, if mutual { NO_INPUT } else { index.count }];
-                index.count += routes;
+            let counted = rules.targets[attacker.role as usize - 1];
+            for &target in men.as_flattened() {
+                if counted.contains(&target.role) {
+                    // Like men attack each other, one side's pawns aside, and only one of the two
+                    // counts.
+                    let mutual = attacker.role == target.role
+                        && (attacker.role != Role::Pawn || attacker != target);
+                    index.first[code][Man::from(target).code()] =
+                        [index.count, if mutual { NO_INPUT } else { index.count }];
+                    index.count += routes;
+                }
             }
         }
         index
@@ -56,49 +59,63 @@ impl ThreatIndex {
         self.count
     }
 
-    /// Lists, for each board and view, the inputs that are on in that board and may be off in
-    /// the other. `rules` must be the index's own: as a constant, they cost nothing to consult.
+    /// Lists, for each view, the threats on `board` that start at, end at or pass over one of the
+    /// `changed` squares. `rules` must be the index's own: as a constant, they cost nothing.
     #[inline(always)]
-    pub fn find_changes<const SIDES: usize>(
+    pub fn list<const SIDES: usize>(
         &self,
         rules: &Relations,
         views: [View; SIDES],
-        [old, new]: [&Board; 2],
-        [off, on]: &mut [[RelationList; SIDES]; 2],
+        board: &Board,
+        changed: Bitboard,
+        lists: &mut [RelationList; SIDES],
     ) {
-        let changed = old.differences(new);
-        let [was, is] = [Targets::new(rules, old), Targets::new(rules, new)];
-        for (targets, lists) in [(&was, &mut *off), (&is, &mut *on)] {
-            for from in changed & targets.attackers {
-                self.list(views, targets.board, from, targets.of(from), lists);
+        let occupied = board.occupied();
+        let involved = match rules.involve_kings() {
+            true => occupied,
+            false => occupied ^ board.by_role(Role::King),
+        };
+        let stayed = involved & !changed;
+        for square in changed & involved {
+            let (man, sight) = ((board.man_at(square), square), Sight::new(square, occupied));
+            let (_, reach) = self.origins[man.0.code()][square as usize];
+            let unblocked = sight.lines() | attacks::knight_attacks(square);
+            for to in reach & unblocked & involved {
+                self.add(views, man, (board.man_at(to), to), lists);
+            }
+            for from in (sight.sliders(board) | steppers(board, square)) & stayed {
+                self.add(views, (board.man_at(from), from), man, lists);
             }
         }
-        // A man that stayed gains or loses a target only if it attacked a square that changed.
-        for from in attackers(old, changed) & was.attackers & !changed {
-            let (before, after) = (was.of(from), is.of(from));
-            self.list(views, old, from, before & (changed | !after), off);
-            self.list(views, new, from, after & (changed | !before), on);
+        for square in changed & !occupied {
+            // A line over two such squares is listed for the lower one.
+            let lower = changed & Bitboard((1 << square as u32) - 1);
+            let sight = Sight::new(square, occupied);
+            for from in sight.sliders(board) & stayed {
+                let beyond = attacks::ray(from, square) & sight.lines() & stayed.without(from);
+                if let Some(to) = beyond.first()
+                    && attacks::between(from, to).is_disjoint(lower)
+                {
+                    let [attacker, target] = [(board.man_at(from), from), (board.man_at(to), to)];
+                    self.add(views, attacker, target, lists);
+                }
+            }
         }
     }
 
     #[inline(always)]
-    fn list<const SIDES: usize>(
+    fn add<const SIDES: usize>(
         &self,
         views: [View; SIDES],
-        board: &Board,
-        from: Square,
-        targets: Bitboard,
+        attacker: (Man, Square),
+        target: (Man, Square),
         lists: &mut [RelationList; SIDES],
     ) {
-        let attacker = board.man_at(from);
-        for to in targets {
-            let target = board.man_at(to);
-            for (view, list) in views.into_iter().zip(&mut *lists) {
-                let input = self.input(view, (attacker, from), (target, to));
-                if input < NO_INPUT {
-                    list.push(input);
-                }
-            }
+        for (view, list) in views.into_iter().zip(lists) {
+            // Taking a threat back costs less than a branch that no processor can predict.
+            let input = self.input(view, attacker, target);
+            list.push(input);
+            list.truncate(list.len() - usize::from(input >= NO_INPUT));
         }
     }
 
@@ -107,7 +124,7 @@ impl ThreatIndex {
     fn input(&self, view: View, attacker: (Man, Square), target: (Man, Square)) -> u32 {
         let seen = |(man, square): (Man, Square)| {
             (
-                man.kind() + 6 * man.enmity(view.side),
+                man.seen_by(view.side).code(),
                 view.square_in_relations(square),
             )
         };
@@ -118,60 +135,41 @@ impl ThreatIndex {
     }
 }
 
-/// The threats on a board between kinds of man that the net has inputs for.
-struct Targets<'a> {
-    board: &'a Board,
-    /// The men whose kind has any targets.
-    attackers: Bitboard,
-    /// For each kind of attacker, the men that count as its targets.
-    counted: [Bitboard; 6],
+/// The squares that a bishop and a rook would attack from one square.
+struct Sight {
+    diagonal: Bitboard,
+    straight: Bitboard,
 }
 
-impl<'a> Targets<'a> {
+impl Sight {
     #[inline(always)]
-    fn new(rules: &Relations, board: &'a Board) -> Self {
-        let (mut attackers, mut counted) = (board.occupied(), [Bitboard::EMPTY; 6]);
-        // Written out, so that each list of constant rules becomes a few bit operations.
-        macro_rules! for_kinds {
-            ($($kind:literal)+) => {$(
-                for &role in rules.targets[$kind] {
-                    counted[$kind] |= board.by_role(role);
-                }
-                if rules.targets[$kind].is_empty() {
-                    attackers &= !board.by_role(Role::ALL[$kind]);
-                }
-            )+};
-        }
-        for_kinds!(0 1 2 3 4 5);
+    fn new(square: Square, occupied: Bitboard) -> Self {
         Self {
-            board,
-            attackers,
-            counted,
+            diagonal: sliders::bishop(square, occupied),
+            straight: sliders::rook(square, occupied),
         }
     }
 
-    /// The targets, of either side, of the man on `from`.
     #[inline(always)]
-    fn of(&self, from: Square) -> Bitboard {
-        let man = self.board.man_at(from);
-        let piece = Role::ALL[man.kind()].of(man.color());
-        attacks::attacks(from, piece, self.board.occupied()) & self.counted[man.kind()]
+    fn lines(&self) -> Bitboard {
+        self.diagonal | self.straight
+    }
+
+    /// The sliders of either side that attack the square.
+    #[inline(always)]
+    fn sliders(&self, board: &Board) -> Bitboard {
+        self.diagonal & board.by_role(Role::Bishop)
+            | self.straight & board.by_role(Role::Rook)
+            | self.lines() & board.by_role(Role::Queen)
     }
 }
 
-/// The men of either side that attack any of `squares`.
+/// The pawns, knights and kings of either side that attack a square.
 #[inline(always)]
-fn attackers(board: &Board, squares: Bitboard) -> Bitboard {
-    let (occupied, queens) = (board.occupied(), board.by_role(Role::Queen));
+fn steppers(board: &Board, square: Square) -> Bitboard {
     let pawns = |color| board.by_role(Role::Pawn) & board.by_color(color);
-    let mut found = Bitboard::EMPTY;
-    for square in squares {
-        found |= attacks::pawn_attacks(Color::White, square) & pawns(Color::Black)
-            | attacks::pawn_attacks(Color::Black, square) & pawns(Color::White)
-            | attacks::knight_attacks(square) & board.by_role(Role::Knight)
-            | attacks::king_attacks(square) & board.by_role(Role::King)
-            | attacks::bishop_attacks(square, occupied) & (board.by_role(Role::Bishop) | queens)
-            | attacks::rook_attacks(square, occupied) & (board.by_role(Role::Rook) | queens);
-    }
-    found
+    attacks::pawn_attacks(Color::White, square) & pawns(Color::Black)
+        | attacks::pawn_attacks(Color::Black, square) & pawns(Color::White)
+        | attacks::knight_attacks(square) & board.by_role(Role::Knight)
+        | attacks::king_attacks(square) & board.by_role(Role::King)
 }
