@@ -4,14 +4,21 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use engine_core::output::{self, Destination, Kind};
+use hybrid::catalogue::{self, Slot};
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 pub fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// The file of a net that is given by its path or by its name in the catalogue.
+pub fn net(slot: Slot, value: &Path) -> Result<PathBuf> {
+    catalogue::locate(slot, value)
+        .map_err(|cause| anyhow!("cannot load {}: {cause}", value.display()))
 }
 
 pub fn sha256(mut source: impl Read) -> Result<String> {

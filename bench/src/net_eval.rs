@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use engine_core::formats::text::{Line, Lines};
 use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Prediction, Variant};
+use hybrid::catalogue::Slot;
 use nets::isa::InstructionSet;
 use nets::{Described, Device};
 use serde::{Deserialize, Serialize};
+
+use crate::files;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,12 +46,19 @@ struct Answer {
 
 /// A net of any kind, with its description.
 pub fn load(path: Option<&Path>, device: Device) -> Result<Described> {
-    nets::load_policy(path, device).map_err(|error| refusal(path, &error))
+    nets::load_policy(locate(path)?.as_deref(), device).map_err(|error| refusal(path, &error))
 }
 
 /// The same, on chosen CPU kernels.
 pub fn load_on(path: Option<&Path>, instructions: InstructionSet) -> Result<Described> {
-    nets::load_policy_on(path, instructions).map_err(|error| refusal(path, &error))
+    nets::load_policy_on(locate(path)?.as_deref(), instructions)
+        .map_err(|error| refusal(path, &error))
+}
+
+fn locate(value: Option<&Path>) -> Result<Option<PathBuf>> {
+    value
+        .map(|value| files::net(Slot::Weights, value))
+        .transpose()
 }
 
 fn refusal(path: Option<&Path>, cause: &EvaluatorError) -> anyhow::Error {

@@ -1,29 +1,35 @@
 //! `nnue-eval`: a net's raw outputs, for comparison with Stockfish's.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use engine_core::{Game, Variant};
+use hybrid::catalogue::Slot;
 use nets::isa::InstructionSet;
 use nets::nnue::{Network, Output};
 
+use crate::files;
 use crate::input::InputArgs;
 
 const HEADER: &str = "fen,psqt,positional";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A net in one of Stockfish's formats, or Tribune's own
+    /// A net in one of Stockfish's formats, or Tribune's own, or a name from `tribune nets list`
     #[arg(long, value_name = "FILE")]
     eval_file: PathBuf,
     #[command(flatten)]
     input: InputArgs,
 }
 
+pub fn load(value: &Path) -> Result<Network> {
+    Network::load(&files::net(Slot::Eval, value)?)
+        .with_context(|| format!("cannot load {}", value.display()))
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let network = Network::load(&args.eval_file)
-        .with_context(|| format!("cannot load {}", args.eval_file.display()))?;
+    let network = load(&args.eval_file)?;
     let mut evaluator = network.evaluator_for(InstructionSet::best());
     let mut csv = io::stdout().lock();
     writeln!(csv, "{HEADER}")?;

@@ -58,8 +58,11 @@ fn load_default<T: ?Sized>(
         Err("it needs a GPU".into())
     } else {
         entry.fetched_for(entry.slot).and_then(|path| {
-            load(&path).map_err(|cause| {
-                format!("{cause}; `tribune nets get {name}` replaces a damaged file").into()
+            load(&path).map_err(|cause| match catalogue::is_damage(&cause) {
+                true => {
+                    format!("{cause}; `tribune nets get {name}` replaces a damaged file").into()
+                }
+                false => cause,
             })
         })
     };
@@ -72,7 +75,7 @@ fn load_default<T: ?Sized>(
     Some(loaded.ok()?.0)
 }
 
-fn load_policy(path: &Path, device: Device) -> Loaded<dyn PolicyValueEvaluator> {
+pub(crate) fn load_policy(path: &Path, device: Device) -> Loaded<dyn PolicyValueEvaluator> {
     let (net, description) = nets::load_policy(Some(path), device)?;
     warm_up(&*net)?;
     Ok((net, description))
@@ -92,7 +95,7 @@ fn embedded_nnue() -> Result<Arc<dyn StaticEvaluator>, Error> {
     Ok(net.evaluator().into())
 }
 
-fn load_nnue(path: &Path) -> Loaded<dyn StaticEvaluator> {
+pub(crate) fn load_nnue(path: &Path) -> Loaded<dyn StaticEvaluator> {
     let net = nets::nnue::Network::load(path)?;
     Ok((net.evaluator().into(), net.description().to_string()))
 }
@@ -152,7 +155,7 @@ impl<'a> Source<'a> {
             ("", _) if is_supplied => Self::Supplied,
             // `UCI_Elo` is calibrated on the embedded nets.
             ("", Some(entry)) if !config.limits_strength => Self::Default(entry),
-            ("" | catalogue::EMBEDDED, _) => Self::Embedded,
+            _ if value.is_empty() || catalogue::is_embedded(value) => Self::Embedded,
             _ => Self::Named(value),
         }
     }

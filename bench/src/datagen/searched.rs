@@ -8,6 +8,7 @@ use clap::value_parser;
 use engine_core::formats::pgn::GameResult;
 use engine_core::value::{UNITS_PER_CENTIPAWN, Value};
 use engine_core::{Game, Move, StaticEvaluator};
+use hybrid::catalogue::Slot;
 use nets::train::record::{GameRecord, MoveLabels, Ply};
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -16,7 +17,7 @@ use serde::Serialize;
 
 use super::labels::Labeller;
 use super::{Games, LONGEST_GAME, Player, result_of};
-use crate::{files, pool};
+use crate::{files, nnue_eval, pool};
 
 const TABLE_BYTES: usize = 4 << 20;
 /// A game is won once the score has been this high for so many plies.
@@ -34,7 +35,7 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     games: Games,
-    /// The teacher: an NNUE, or `classical` [default: the embedded NNUE]
+    /// The teacher: an NNUE, a name from `tribune nets list`, or `classical` [default: the embedded NNUE]
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     eval_file: Option<String>,
@@ -61,9 +62,11 @@ pub fn run(args: &Args) -> Result<()> {
         ),
         Some(name @ "classical") => (Box::new(nets::classical::Classical), name.to_owned()),
         Some(path) => {
-            let net = nets::nnue::Network::load(Path::new(path));
-            let net = net.with_context(|| format!("cannot load {path}"))?;
-            (net.evaluator(), files::sha256_of(Path::new(path))?)
+            let path = files::net(Slot::Eval, Path::new(path))?;
+            (
+                nnue_eval::load(&path)?.evaluator(),
+                files::sha256_of(&path)?,
+            )
         }
     };
     args.games.play(args, hash, || {

@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::value_parser;
 use engine_core::formats::pgn::GameResult;
 use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Move, Prediction};
+use hybrid::catalogue::Slot;
 use mcts::{Batch, Cache, Context, EdgeSet, Params, Puct, Tree};
 use nets::Device;
 use nets::train::record::{GameRecord, MoveLabels, Ply, sorted_moves};
@@ -61,7 +62,7 @@ pub fn run(args: &Args) -> Result<()> {
     );
     let (net, _) = crate::net_eval::load(args.weights.as_deref(), args.device)?;
     let hash = match &args.weights {
-        Some(path) => files::sha256_of(path)?,
+        Some(path) => files::sha256_of(&files::net(Slot::Weights, path)?)?,
         None => files::sha256(nets::embedded::POLICY)?,
     };
     args.games.play(args, hash, || {

@@ -191,7 +191,10 @@ impl Player {
         let binary = own_binary()?;
         self.stamps.push((binary.clone(), stamp(&binary)));
         for net in Slot::ALL.map(Slot::option) {
-            if let Some("" | catalogue::EMBEDDED) = settings.get(net).as_deref() {
+            if settings
+                .get(net)
+                .is_some_and(|value| value.is_empty() || catalogue::is_embedded(&value))
+            {
                 self.hashes
                     .insert(net.to_owned(), "embedded in the binary".to_owned());
             }

@@ -1,6 +1,7 @@
 //! Public nets by name, and where they lie once `tribune nets get` has fetched them.
 
 mod entries;
+mod flaw;
 
 use std::path::{Path, PathBuf};
 use std::{env, io};
@@ -9,8 +10,10 @@ use engine_core::EvaluatorError;
 use nets::Device;
 
 pub use entries::ENTRIES;
+pub use flaw::Flaw;
+pub(crate) use flaw::is_damage;
 
-use crate::Settings;
+use crate::{Error, Settings};
 
 /// The value of `EvalFile` or `WeightsFile` that means the net in the program.
 pub const EMBEDDED: &str = "embedded";
@@ -71,14 +74,23 @@ pub fn find(name: &str) -> Option<&'static Entry> {
         .find(|entry| entry.name.eq_ignore_ascii_case(name))
 }
 
+/// Whether a name is [`EMBEDDED`], in any letter case.
+pub fn is_embedded(name: &str) -> bool {
+    name.eq_ignore_ascii_case(EMBEDDED)
+}
+
 /// The nets that play best on the `Device` of these settings. On a CPU the tree keeps its embedded
-/// net, which makes up in speed for all that Lc0's know.
-pub fn strongest(settings: &Settings) -> Vec<&'static Entry> {
-    let for_tree = is_gpu(settings.config().device).then_some(&entries::LC0_BT4);
-    [&entries::STOCKFISH_19]
+/// net, which makes up in speed for all that Lc0's know. A GPU that is asked for by name must work.
+pub fn strongest(settings: &Settings) -> Result<Vec<&'static Entry>, Error> {
+    let device = settings.config().device;
+    device.probe().map_err(|cause| Error::Device {
+        cause: cause.into(),
+    })?;
+    let for_tree = is_gpu(device).then_some(&entries::LC0_BT4);
+    Ok([&entries::STOCKFISH_19]
         .into_iter()
         .chain(for_tree)
-        .collect()
+        .collect())
 }
 
 pub(crate) fn is_gpu(device: Device) -> bool {
@@ -102,8 +114,15 @@ pub fn folder() -> io::Result<PathBuf> {
 pub fn locate(slot: Slot, value: &Path) -> Result<PathBuf, EvaluatorError> {
     match value.to_str().and_then(find) {
         Some(entry) if !value.is_file() => entry.fetched_for(slot),
+        None if looks_like_a_name(value) && !value.try_exists()? => {
+            Err("there is no such file, and `tribune nets list` shows no net of that name".into())
+        }
         _ => Ok(value.to_owned()),
     }
+}
+
+fn looks_like_a_name(value: &Path) -> bool {
+    value.components().count() == 1 && value.extension().is_none()
 }
 
 impl Entry {
@@ -147,7 +166,10 @@ mod tests {
     fn the_strongest_set_for_a_cpu_is_one_stockfish_net() {
         let mut settings = Settings::default();
         settings.set("Device", "cpu").unwrap();
-        let names = strongest(&settings).into_iter().map(|entry| entry.name);
+        let names = strongest(&settings)
+            .unwrap()
+            .into_iter()
+            .map(|entry| entry.name);
         assert_eq!(names.collect::<Vec<_>>(), ["stockfish-19"]);
     }
 }

@@ -4,35 +4,30 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use hybrid::catalogue::{Entry, Slot};
+use hybrid::catalogue::{Entry, Flaw};
 use sha2::{Digest, Sha256};
 
 /// By its checksum, or where there is none by loading it, which also checks gzip's own.
-pub fn is_sound(entry: &Entry, path: &Path) -> Result<(), String> {
+pub fn is_sound(entry: &Entry, path: &Path) -> Result<(), Flaw> {
     let Some(expected) = entry.sha256 else {
-        return loads(entry.slot, path);
+        return entry.slot.try_load(path);
     };
     let mut hash = Sha256::new();
     File::open(path)
         .and_then(|mut file| io::copy(&mut file, &mut hash))
-        .map_err(|error| format!("it cannot be read: {error}"))?;
+        .map_err(|error| Flaw {
+            cause: format!("it cannot be read: {error}"),
+            is_damage: false,
+        })?;
     let found = &format!("{:x}", hash.finalize())[..expected.len()];
     if found == expected {
         Ok(())
     } else {
-        Err(format!("its checksum is {found}, and should be {expected}"))
+        Err(Flaw {
+            cause: format!("its checksum is {found}, and should be {expected}"),
+            is_damage: true,
+        })
     }
-}
-
-pub fn loads(slot: Slot, path: &Path) -> Result<(), String> {
-    let loaded = match slot {
-        Slot::Eval => hybrid::load_eval_file(path).map(drop),
-        Slot::Weights => hybrid::load_weights_file(path).map(drop),
-    };
-    loaded.map_err(|error| match error {
-        hybrid::Error::Net { cause, .. } => format!("it does not load: {cause}"),
-        other => other.to_string(),
-    })
 }
 
 #[cfg(test)]

@@ -56,13 +56,23 @@ impl<'a> Fetcher<'a> {
 
     pub fn get(&self, entry: &Entry) -> Result<()> {
         let (name, path) = (entry.name, self.folder.join(entry.file));
+        let set_aside = path.with_added_extension("damaged");
         if path.exists() {
             match check::is_sound(entry, &path) {
                 Ok(()) => {
                     note(format_args!("{name} is here already"));
                     return Ok(());
                 }
-                Err(cause) => note(format_args!("warning: {name} is damaged: {cause}")),
+                Err(flaw) if flaw.is_damage => {
+                    // It may still load, and must not be played with if no sound one comes.
+                    fs::rename(&path, &set_aside)
+                        .with_context(|| format!("cannot move the damaged {}", path.display()))?;
+                    let place = set_aside.display();
+                    note(format_args!(
+                        "warning: {name} is damaged, and is moved to {place}: {flaw}"
+                    ));
+                }
+                Err(flaw) => bail!("{name} is here, but {flaw}"),
             }
         }
         let part = part_of(&path);
@@ -79,6 +89,7 @@ impl<'a> Fetcher<'a> {
             bail!("{name} was not fetched: {error:#}; the same command resumes from {part}");
         }
         fs::rename(&part, &path).with_context(|| format!("cannot write {}", path.display()))?;
+        let _ = fs::remove_file(set_aside);
         note(format_args!("Saved {}", path.display()));
         Ok(())
     }
@@ -94,6 +105,7 @@ impl<'a> Fetcher<'a> {
             match self.fill(entry, &url, part) {
                 Ok(()) => return Ok(()),
                 Err(Failure::Remote(cause)) => causes.push(format!("{url}: {cause}")),
+                Err(Failure::Unusable(flaw)) => bail!("all of it has come, but {flaw}"),
                 Err(Failure::Disk(cause)) => bail!("cannot write {}: {cause}", part.display()),
             }
         }
@@ -105,8 +117,10 @@ impl<'a> Fetcher<'a> {
         let mut is_pieced = length(part) > 0;
         loop {
             self.complete(entry, url, part)?;
-            let Err(cause) = check::is_sound(entry, part) else {
-                return Ok(());
+            let cause = match check::is_sound(entry, part) {
+                Ok(()) => return Ok(()),
+                Err(flaw) if flaw.is_damage => flaw.cause,
+                Err(flaw) => return Err(Failure::Unusable(flaw)),
             };
             fs::remove_file(part).map_err(Failure::Disk)?;
             if !std::mem::take(&mut is_pieced) {

@@ -37,19 +37,21 @@ pub enum Command {
 pub fn run(command: &Command, settings: &Settings) -> Result<()> {
     let text = match command {
         Command::List => format!("{}\n{}", list::table()?, describe_defaults()),
-        Command::Get { names, mirrors } if names.is_empty() => {
-            let entries = catalogue::strongest(settings);
-            fetch(&entries, mirrors)?;
-            replace_defaults(&entries)?
-        }
+        Command::Get { names, mirrors } if names.is_empty() => get_strongest(settings, mirrors)?,
         Command::Get { names, mirrors } => {
             let entries = names.iter().map(|name| find(name));
             let entries = entries.collect::<Result<Vec<_>>>()?;
-            fetch(&entries, mirrors)?;
+            let fetcher = Fetcher::new(mirrors)?;
+            entries.iter().try_for_each(|entry| fetcher.get(entry))?;
             let lines = entries.into_iter().map(how_to_use);
             lines.collect::<Vec<_>>().join("\n")
         }
-        Command::Use { name } if name == EMBEDDED => replace_defaults(&[])?,
+        Command::Use { name } if catalogue::is_embedded(name) => {
+            Slot::ALL
+                .into_iter()
+                .try_for_each(|slot| defaults::set(slot, None))?;
+            describe_defaults()
+        }
         Command::Use { name } => make_default(find(name)?)?,
     };
     output::result(&text).context("cannot write the result")
@@ -58,11 +60,6 @@ pub fn run(command: &Command, settings: &Settings) -> Result<()> {
 fn find(name: &str) -> Result<&'static Entry> {
     catalogue::find(name)
         .with_context(|| format!("no net is called {name}: `tribune nets list` shows the names"))
-}
-
-fn fetch(entries: &[&Entry], mirrors: &[String]) -> Result<()> {
-    let fetcher = Fetcher::new(mirrors)?;
-    entries.iter().try_for_each(|entry| fetcher.get(entry))
 }
 
 fn how_to_use(entry: &Entry) -> String {
@@ -78,8 +75,9 @@ fn make_default(entry: &Entry) -> Result<String> {
     let name = entry.name;
     let path = entry.fetched_for(entry.slot);
     let path = path.map_err(|cause| anyhow!("{cause}"))?;
-    check::loads(entry.slot, &path).map_err(|cause| {
-        anyhow!("{name} cannot be used: {cause}; `tribune nets get {name}` replaces a damaged file")
+    check::is_sound(entry, &path).map_err(|flaw| match flaw.is_damage {
+        true => anyhow!("{name} is damaged: {flaw}; `tribune nets get {name}` replaces it"),
+        false => anyhow!("{name} cannot be used: {flaw}"),
     })?;
     defaults::set(entry.slot, Some(entry))?;
     if entry.needs_gpu {
@@ -88,11 +86,21 @@ fn make_default(entry: &Entry) -> Result<String> {
     Ok(describe_defaults())
 }
 
-/// An option that none of the entries is for goes back to its embedded net.
-fn replace_defaults(entries: &[&Entry]) -> Result<String> {
+/// Each net becomes the default as it arrives. An option that gets none goes back to its embedded net.
+fn get_strongest(settings: &Settings, mirrors: &[String]) -> Result<String> {
+    let (entries, fetcher) = (catalogue::strongest(settings)?, Fetcher::new(mirrors)?);
     for slot in Slot::ALL {
-        let entry = entries.iter().find(|entry| entry.slot == slot);
-        defaults::set(slot, entry.copied())?;
+        let entry = entries.iter().copied().find(|entry| entry.slot == slot);
+        if let Some(entry) = entry {
+            fetcher.get(entry)?;
+        }
+        let replaced = defaults::get(slot).filter(|&old| Some(old) != entry);
+        defaults::set(slot, entry)?;
+        if let Some(Entry { name, .. }) = replaced {
+            note(format_args!(
+                "{name} is no longer the default: `tribune nets use {name}` brings it back"
+            ));
+        }
     }
     Ok(describe_defaults())
 }

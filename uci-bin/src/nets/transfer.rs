@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use hybrid::catalogue::Flaw;
 use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use ureq::http::{Response, StatusCode};
 use ureq::{Agent, Body};
@@ -22,6 +23,8 @@ pub enum Failure {
     /// Another try or another address may do better.
     Remote(String),
     Disk(io::Error),
+    /// The file may well be sound, so it is kept.
+    Unusable(Flaw),
 }
 
 pub struct Client(Agent);
@@ -70,9 +73,14 @@ impl Client {
             }
             status => return Err(Failure::Remote(format!("the server answers {status}"))),
         };
+        // A network's login page must not take the place of what has come so far.
+        if response.body().mime_type() == Some("text/html") {
+            return Err(Failure::Remote(
+                "the server answers with a web page".to_owned(),
+            ));
+        }
         let offered = response.body().content_length();
         let offered = offered.map(|bytes| bytes.saturating_add(start));
-        // A network's login page must not take the place of what has come so far.
         if let Some((offered, exact)) = offered.zip(exact_bytes)
             && offered != exact
         {

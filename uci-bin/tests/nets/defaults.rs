@@ -15,7 +15,7 @@ impl Home {
         let (home, mut net) = (Self::new(), NNUE.to_vec());
         net[NNUE.len() - 2048..].fill(0);
         home.place(STOCKFISH_19_FILE, net);
-        has(&home.run("nets use stockfish-19"), "EvalFile stockfish-19");
+        home.place("EvalFile.default", "stockfish-19\n");
         home
     }
 
@@ -70,7 +70,7 @@ fn an_empty_option_means_the_default_and_there_are_ways_back() {
     let said = succeeds(command.env("TRIBUNE_NO_DEFAULT_NETS", "1"));
     assert_eq!(said, "readyok\n");
 
-    has(&home.run("nets use embedded"), "EvalFile embedded");
+    has(&home.run("nets use Embedded"), "EvalFile embedded");
     assert_eq!(home.evaluation("isready"), embedded);
     assert_eq!(home.files(), [STOCKFISH_19_FILE]);
 }
@@ -114,6 +114,7 @@ fn stored_defaults_are_read_and_a_net_for_a_gpu_is_no_default_on_a_cpu() {
 
     home.place("t1-512x15x8h-distilled-swa-3395000.pb.gz", POLICY);
     has(&home.run("nets use lc0-t1-512"), "no GPU");
+    has(&home.run("nets list"), "WeightsFile lc0-t1-512");
     has(&home.run("isready"), "it needs a GPU");
     let named = home.run("--weights-file=lc0-t1-512 isready");
     assert!(named.contains("WeightsFile is") && !named.contains("warning"));
@@ -128,6 +129,7 @@ fn a_name_that_cannot_be_met_is_an_error_with_its_cause() {
         ("--eval-file=stockfish-18 isready", "get stockfish-18`"),
         ("nets use stockfish-18", "get stockfish-18`"),
         ("nets use lc0-t1-256", "it does not load"),
+        ("--eval-file=stockfish19 isready", "`tribune nets list`"),
         ("nets use best", "no net is called best"),
     ] {
         has(&fails(&mut home.tribune(arguments)), cause);

@@ -164,6 +164,14 @@ fn a_page_does_not_replace_the_part_of_a_net_of_known_size() {
 }
 
 #[test]
+fn a_login_page_does_not_replace_the_part_of_any_net() {
+    let (home, server) = (Home::new(), Server::new(POLICY, [Reply::Login]));
+    home.place(TREE_PART, &POLICY[..5000]);
+    has(&fails(&mut home.get(TREE_NET, &server)), "a web page");
+    assert!(fs::read(home.net(TREE_PART)).unwrap() == POLICY[..5000]);
+}
+
+#[test]
 fn what_is_no_net_is_not_kept() {
     for (reply, cause) in [
         (Reply::Page(404), "404 Not Found"),
@@ -182,6 +190,18 @@ fn a_damaged_net_is_replaced() {
     home.place(TREE_FILE, &POLICY[..1000]);
     has(&succeeds(&mut home.get(TREE_NET, &server)), "is damaged");
     home.has_the_tree_net();
+}
+
+#[test]
+fn a_damaged_net_that_would_load_is_out_of_use_though_no_other_comes() {
+    let (home, server) = (Home::new(), Server::new(POLICY, [Reply::Page(404)]));
+    home.place("maia-1500.pb.gz", POLICY);
+    has(
+        &fails(&mut home.tribune("nets use maia-1500")),
+        "is damaged",
+    );
+    has(&fails(&mut home.get("maia-1500", &server)), "is damaged");
+    home.lacks("maia-1500", &["maia-1500.pb.gz.damaged"]);
 }
 
 #[test]

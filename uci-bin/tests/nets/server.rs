@@ -18,6 +18,8 @@ pub enum Reply {
     Redirect(&'static str),
     /// A status and a page.
     Page(u16),
+    /// A page that is declared as one, with no word of a length.
+    Login,
 }
 
 pub struct Server {
@@ -72,6 +74,11 @@ fn answer(mut stream: &TcpStream, reply: Reply, file: &[u8], start: usize) -> io
     let range = format!("Content-Range: bytes {start}-{}/{total}\r\n", total - 1);
     let (status, headers, body) = match reply {
         Reply::Page(status) => (status, "Content-Length: 6\r\n".to_owned(), &b"<html>"[..]),
+        Reply::Login => (
+            200,
+            "Content-Type: text/html; charset=utf-8\r\n".to_owned(),
+            &b"<html>"[..],
+        ),
         Reply::Redirect(path) => (302, format!("Location: {path}\r\n"), &[][..]),
         Reply::Plain(bytes) => (200, String::new(), &file[..bytes]),
         _ if start == 0 => (200, length, rest),

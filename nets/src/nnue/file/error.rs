@@ -20,6 +20,9 @@ pub enum NnueError {
     /// It is an NNUE file with other inputs or layers.
     #[error("unknown NNUE architecture {0:08X}: {known}", known = supported())]
     UnknownArchitecture(u32),
+    /// It has a known header, and whole layers of other sizes.
+    #[error("unknown NNUE architecture {0:08X}, or a damaged file: {known}", known = supported())]
+    UnknownSizes(u32),
     /// It has Stockfish 15.1's header, but the layers of the release before.
     #[error(
         "unsupported NNUE architecture: that of Stockfish 15, which lacks 15.1's squared activations; {}",

@@ -53,7 +53,7 @@ impl NetFile {
             Err(NnueError::Truncated { .. } | NnueError::Oversized { .. })
                 if survey.ends_in_whole_stacks(format)? =>
             {
-                Err(NnueError::UnknownArchitecture(format.hash()))
+                Err(NnueError::UnknownSizes(format.hash()))
             }
             file => file,
         }

@@ -105,7 +105,7 @@ fn a_whole_net_of_other_sizes_is_not_called_truncated() {
     let net = RandomNet::new(Kind::Threats, 128);
     let (file, format) = (net.file(false), net.format);
     let unknown = format!(
-        "unknown NNUE architecture {:08X}: {SUPPORTED}",
+        "unknown NNUE architecture {:08X}, or a damaged file: {SUPPORTED}",
         format.hash()
     );
     let threats_at = HEADER + 2 * format.width;
