@@ -2,6 +2,7 @@
 
 mod calibration;
 mod datagen;
+mod distil;
 mod engine;
 mod files;
 mod input;
@@ -60,6 +61,8 @@ enum Command {
     Datagen(datagen::Source),
     /// Trains a net
     Train(train::Args),
+    /// Makes data and trains both nets from a teacher, in rounds
+    Distil(distil::Args),
     /// A policy/value net's outputs for positions given as JSON lines
     NetEval(net_eval::Args),
     /// A policy/value net's evaluations a second
@@ -79,8 +82,15 @@ fn run(command: Command) -> Result<()> {
         Command::Rate(args) => rate::run(args),
         Command::Report(args) => lab::folders::report(args),
         Command::Merge(args) => lab::folders::merge(args),
-        Command::Datagen(source) => datagen::run(source).map_err(with_way_on),
-        Command::Train(args) => train::run(args).map_err(with_way_on),
+        Command::Datagen(source) => resumable(|| datagen::run(source)),
+        Command::Train(args) => {
+            train::prepare_process(args.threads);
+            resumable(|| train::run(&args))
+        }
+        Command::Distil(args) => {
+            train::prepare_process(args.threads);
+            resumable(|| distil::run(&args))
+        }
         Command::NetEval(args) => net_eval::run(args),
         Command::NetSpeed(args) => net_speed::run(args),
         Command::NnueEval(args) => nnue_eval::run(args),
@@ -88,11 +98,12 @@ fn run(command: Command) -> Result<()> {
     }
 }
 
-fn with_way_on(error: anyhow::Error) -> anyhow::Error {
-    if error.is::<pool::Interrupted>() {
-        return error.context(pool::RESUMES);
-    }
-    error
+fn resumable(work: impl FnOnce() -> Result<()>) -> Result<()> {
+    pool::stop_on_ctrl_c()?;
+    work().map_err(|error| match error.is::<pool::Interrupted>() {
+        true => error.context(pool::RESUMES),
+        false => error,
+    })
 }
 
 fn main() -> ExitCode {

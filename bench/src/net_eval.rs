@@ -55,6 +55,14 @@ pub fn load_on(path: Option<&Path>, instructions: InstructionSet) -> Result<Desc
         .map_err(|error| refusal(path, &error))
 }
 
+/// The hash of a net's file, or with none of the embedded one.
+pub fn sha256(value: Option<&Path>) -> Result<String> {
+    match locate(value)? {
+        Some(path) => files::sha256_of(&path),
+        None => files::sha256(nets::embedded::POLICY),
+    }
+}
+
 fn locate(value: Option<&Path>) -> Result<Option<PathBuf>> {
     value
         .map(|value| files::net(Slot::Weights, value))

@@ -71,6 +71,10 @@ pub trait Element: Pod {
     const TYPE: Dtype;
 }
 
+impl Element for i8 {
+    const TYPE: Dtype = Dtype::I8;
+}
+
 impl Element for i16 {
     const TYPE: Dtype = Dtype::I16;
 }
@@ -103,12 +107,25 @@ pub fn read_net(path: &Path) -> Result<Vec<u8>, ContainerError> {
 /// The tensors of a file.
 pub struct Tensors<'a>(SafeTensors<'a>);
 
-/// Parses a file of one kind.
-pub fn open<T: Contents>(bytes: &[u8]) -> Result<(T, Tensors<'_>), ContainerError> {
+fn header(bytes: &[u8]) -> Result<Header<serde_json::Value>, ContainerError> {
     let (_, layout) = SafeTensors::read_metadata(bytes)?;
     let text = layout.metadata().as_ref().and_then(|keys| keys.get(KEY));
-    let header: Header<serde_json::Value> =
-        serde_json::from_str(text.ok_or(ContainerError::Foreign)?)?;
+    Ok(serde_json::from_str(text.ok_or(ContainerError::Foreign)?)?)
+}
+
+/// Whether a file says that it is of this kind.
+pub fn holds<T: Contents>(bytes: &[u8]) -> bool {
+    header(bytes).is_ok_and(|header| header.kind == T::KIND)
+}
+
+/// The tensors of a file of any kind.
+pub fn tensors(bytes: &[u8]) -> Result<Tensors<'_>, ContainerError> {
+    Ok(Tensors(SafeTensors::deserialize(bytes)?))
+}
+
+/// Parses a file of one kind.
+pub fn open<T: Contents>(bytes: &[u8]) -> Result<(T, Tensors<'_>), ContainerError> {
+    let header = header(bytes)?;
     if header.kind != T::KIND {
         return Err(ContainerError::Kind {
             found: header.kind,
@@ -117,8 +134,7 @@ pub fn open<T: Contents>(bytes: &[u8]) -> Result<(T, Tensors<'_>), ContainerErro
     } else if header.version != VERSION {
         return Err(ContainerError::Version(header.version));
     }
-    let tensors = Tensors(SafeTensors::deserialize(bytes)?);
-    Ok((serde_json::from_value(header.contents)?, tensors))
+    Ok((serde_json::from_value(header.contents)?, tensors(bytes)?))
 }
 
 impl<'a> Tensors<'a> {
@@ -142,6 +158,19 @@ impl<'a> Tensors<'a> {
         shape: &[usize],
     ) -> Result<Vec<Group>, ContainerError> {
         Ok(bytemuck::pod_collect_to_vec(self.bytes::<T>(name, shape)?))
+    }
+
+    /// A tensor of integers, as the numbers that they stand for.
+    pub fn floats<T: Element + Into<f64>>(
+        &self,
+        name: &str,
+        shape: &[usize],
+        one: f32,
+    ) -> Result<Vec<f32>, ContainerError> {
+        let integers = self.copy::<T, T>(name, shape)?.into_iter();
+        Ok(integers
+            .map(|integer| integer.into() as f32 / one)
+            .collect())
     }
 }
 

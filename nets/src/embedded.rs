@@ -20,7 +20,7 @@ pub fn policy() -> Result<sparse::Network, ContainerError> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use engine_core::Game;
     use rand::SeedableRng;
     use rand::seq::IndexedRandom;
@@ -36,7 +36,11 @@ mod tests {
 
     #[test]
     fn the_nnue_gives_the_same_integers_incrementally_and_on_every_instruction_set() {
-        let (net, rng) = (nnue().unwrap(), &mut ChaCha8Rng::seed_from_u64(0));
+        assert_same_everywhere(&nnue().unwrap());
+    }
+
+    pub(crate) fn assert_same_everywhere(net: &nnue::Network) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(0);
         for instructions in InstructionSet::available() {
             let (mut evaluator, mut position) =
                 (net.evaluator_for(instructions), *Game::new().position());

@@ -7,6 +7,7 @@ use engine_core::formats::pgn::{self, PgnGame};
 use engine_core::value::{self, Value};
 use nets::train::record::{GAME_PLIES, GameRecord};
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::output::Output;
@@ -35,8 +36,8 @@ pub fn run(args: &Args) -> Result<()> {
     let jobs = numbered.filter(|(number, raw)| raw.is_err() || wanted.next_if_eq(number).is_some());
 
     let output = Mutex::new(output);
-    let mut slots = vec![(); destination.threads()];
-    let imported = pool::run(&mut slots, jobs.enumerate(), |(), (turn, (number, raw))| {
+    let jobs = jobs.enumerate().par_bridge().map(|(turn, (number, raw))| {
+        pool::check_interrupt()?;
         let raw = raw.with_context(|| format!("cannot read {name}"))?;
         let record = match raw
             .parse(destination.variant())
@@ -52,6 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
         };
         output.lock().add(turn, record)
     });
+    let imported: Result<()> = destination.pool()?.install(|| jobs.collect());
     let games = output.into_inner().close()?;
     imported?;
     ensure!(games > 0, "{name} has no game that can be used");

@@ -1,6 +1,8 @@
-//! `datagen`: training data from alpha-beta's games, from self-play, or from a PGN file.
+//! `datagen`: training data from the games of either search or of both, or from a PGN file.
 
+mod hybrid_games;
 mod import;
+mod labelled;
 mod labels;
 mod output;
 mod searched;
@@ -18,6 +20,8 @@ use nets::train::record::GameRecord;
 use parking_lot::Mutex;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
 use crate::input::InputArgs;
@@ -32,6 +36,8 @@ const LONGEST_GAME: usize = 400;
 pub enum Source {
     /// Games played and labelled by alpha-beta
     Alphabeta(searched::Args),
+    /// The same, with the hybrid's moves and scores
+    Hybrid(hybrid_games::Args),
     /// Games of the tree search against itself, as in AlphaZero
     SelfPlay(self_play::Args),
     /// The games of a PGN file, with their [%eval] comments
@@ -39,9 +45,9 @@ pub enum Source {
 }
 
 pub fn run(source: Source) -> Result<()> {
-    pool::stop_on_ctrl_c()?;
     match source {
         Source::Alphabeta(args) => searched::run(&args),
+        Source::Hybrid(args) => hybrid_games::run(&args),
         Source::SelfPlay(args) => self_play::run(&args),
         Source::Pgn(args) => import::run(&args),
     }
@@ -77,8 +83,9 @@ impl Destination {
         }
     }
 
-    fn threads(&self) -> usize {
-        pool::threads_or_cores(self.threads)
+    fn pool(&self) -> Result<ThreadPool> {
+        let threads = pool::threads_or_cores(self.threads);
+        Ok(ThreadPoolBuilder::new().num_threads(threads).build()?)
     }
 }
 
@@ -146,12 +153,11 @@ impl Games {
         &self,
         recipe: &impl Serialize,
         net_hash: String,
-        new_player: impl Fn() -> Result<P>,
+        new_player: impl Fn() -> Result<P> + Sync,
     ) -> Result<()> {
         let book = self.book.as_deref().map(|path| self.read_book(path));
         let book = book.transpose()?;
-        let players = (0..self.destination.threads()).map(|_| new_player());
-        let mut players = players.collect::<Result<Vec<P>>>()?;
+        let threads = self.destination.pool()?;
 
         let mut recipe = serde_json::to_value(recipe)?;
         recipe["net"] = net_hash.into();
@@ -169,18 +175,21 @@ impl Games {
         let first = output.next_number();
         output.expect(numbers(first).count() as u64);
         let output = Mutex::new(output);
-        let played = pool::run(
-            &mut players,
-            numbers(first).enumerate(),
-            |player, (turn, number)| {
-                let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-                rng.set_stream(number);
-                let game = self.opening(book.as_ref(), &mut rng)?;
-                let mut record = GameRecord::unlabelled(number, &game);
-                player.play(game, &mut record, &mut rng)?;
-                output.lock().add(turn, Ok(record))
-            },
-        );
+        let play = |player: &mut Option<P>, (turn, number)| {
+            let player = match player {
+                Some(player) => player,
+                None => player.insert(new_player()?),
+            };
+            let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+            rng.set_stream(number);
+            let game = self.opening(book.as_ref(), &mut rng)?;
+            let mut record = GameRecord::unlabelled(number, &game);
+            pool::check_interrupt()?;
+            player.play(game, &mut record, &mut rng)?;
+            output.lock().add(turn, Ok(record))
+        };
+        let jobs = numbers(first).enumerate().par_bridge();
+        let played = threads.install(|| jobs.try_for_each_init(|| None, play));
         output.into_inner().close().and(played)
     }
 }

@@ -6,7 +6,6 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::value_parser;
 use engine_core::formats::pgn::GameResult;
 use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Move, Prediction};
-use hybrid::catalogue::Slot;
 use mcts::{Batch, Cache, Context, EdgeSet, Params, Puct, Tree};
 use nets::Device;
 use nets::train::record::{GameRecord, MoveLabels, Ply, sorted_moves};
@@ -17,7 +16,7 @@ use serde::Serialize;
 
 use super::{Games, LONGEST_GAME, Player, result_of};
 use crate::net_eval::softmax;
-use crate::{files, pool};
+use crate::pool;
 
 /// AlphaZero's concentration for chess.
 const DIRICHLET_ALPHA: f32 = 0.3;
@@ -61,10 +60,7 @@ pub fn run(args: &Args) -> Result<()> {
         "--temperature must be from 0 to 100"
     );
     let (net, _) = crate::net_eval::load(args.weights.as_deref(), args.device)?;
-    let hash = match &args.weights {
-        Some(path) => files::sha256_of(&files::net(Slot::Weights, path)?)?,
-        None => files::sha256(nets::embedded::POLICY)?,
-    };
+    let hash = crate::net_eval::sha256(args.weights.as_deref())?;
     args.games.play(args, hash, || {
         Ok(SelfPlayer {
             args,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Recipe;
 use super::data::Cursor;
+use super::shape::Shape;
 use crate::files;
 
 pub const FILE_NAME: &str = "checkpoint.safetensors";
@@ -79,13 +80,13 @@ impl State {
         read().with_context(|| format!("cannot use {}", path.display()))
     }
 
-    /// Reads the folder's checkpoint into the parameters of a net of this recipe's shape.
-    pub fn load(folder: &Path, recipe: &Recipe, parameters: Vec<&mut Parameter>) -> Result<Self> {
+    /// Reads the folder's checkpoint into the parameters of a net of this shape.
+    pub fn load(folder: &Path, wanted: Shape, parameters: Vec<&mut Parameter>) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         let read = || {
             let bytes = std::fs::read(&path)?;
             let (state, tensors) = container::open::<Self>(&bytes)?;
-            let (stored, wanted) = (state.recipe.shape(), recipe.shape());
+            let stored = state.recipe.shape;
             ensure!(stored == wanted, "its net is {stored}, not {wanted}");
             for (index, parameter) in parameters.into_iter().enumerate() {
                 let parts = [

@@ -4,6 +4,8 @@ mod checkpoint;
 mod data;
 mod plot;
 mod run;
+mod schedule;
+mod shape;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -17,8 +19,10 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::pool;
-use checkpoint::State;
 use data::Data;
+pub use run::OtherRun;
+use schedule::Round;
+use shape::{Layers, Shape, Start};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,10 +53,13 @@ pub struct Args {
     data: Vec<PathBuf>,
     /// The folder for the net, the checkpoint and the loss plot; the same command resumes it
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
-    /// Start from the weights, and so with the size, of this earlier run
-    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Start from the weights, and so with the size, of this earlier run's folder or this net's file
+    #[arg(long, value_name = "PATH")]
     init: Option<PathBuf>,
+    /// What follows an NNUE's first layer [default: flat]
+    #[arg(long)]
+    shape: Option<Layers>,
     /// Neurons in multiples of 128, at most 4096 for nnue and 2048 for policy; or a ResNet's
     /// channels, at most 512 [default: 512 for nnue, 256 for policy, 64 for resnet]
     #[arg(long, value_name = "N")]
@@ -73,6 +80,9 @@ pub struct Args {
     /// At its peak, at most 1 [default: 0.001 for nnue and resnet, 0.003 for policy]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
+    /// This is the Ith of N runs that each start from the last, and the learning rate falls over them all
+    #[arg(long, value_name = "I/N", value_parser = Round::parse, default_value = "1/1")]
+    round: Round,
     /// The game result's share of a value target, where there is a search value too
     #[arg(long, value_name = "SHARE", default_value_t = 0.15)]
     result_weight: f32,
@@ -89,7 +99,7 @@ pub struct Args {
     device: Device,
     /// At most 1024; the result does not depend on them [default: every core]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
     /// The time between checkpoints
     #[arg(long, value_name = "TIME", default_value = "1m", value_parser = humantime::parse_duration)]
     checkpoint_every: Duration,
@@ -98,9 +108,10 @@ pub struct Args {
 /// All that decides a run's weights.
 #[derive(Clone, Serialize, Deserialize)]
 struct Recipe {
-    net: Net,
-    width: usize,
-    blocks: usize,
+    #[serde(flatten)]
+    shape: Shape,
+    #[serde(default)]
+    round: Round,
     steps: u64,
     batch: usize,
     learning_rate: f32,
@@ -109,19 +120,8 @@ struct Recipe {
     buffer: usize,
     seed: u64,
     data: String,
-    /// The hash of the checkpoint that it started from.
+    /// The hash of the checkpoint or net that it started from.
     init: Option<String>,
-}
-
-impl Recipe {
-    fn shape(&self) -> String {
-        let Self { width, blocks, .. } = self;
-        match self.net {
-            Net::Nnue => format!("an NNUE of width {width}"),
-            Net::Policy => format!("a sparse policy/value net of width {width}"),
-            Net::Resnet => format!("a ResNet of {blocks} blocks and {width} channels"),
-        }
-    }
 }
 
 impl Args {
@@ -152,29 +152,38 @@ impl Args {
             self.net != Net::Nnue || !is_on_cuda,
             "the NNUE trains only on the CPU"
         );
+        ensure!(
+            self.net == Net::Nnue || self.shape.is_none(),
+            "--shape is for an NNUE"
+        );
         Ok(())
     }
 
     /// With its steps still to be counted.
-    fn recipe(&self, data: &Data) -> Result<Recipe> {
+    fn recipe(&self, data: &Data, start: Option<&Start>) -> Result<Recipe> {
         let (width, batch, learning_rate) = match self.net {
             Net::Nnue => (512, 2048, 0.001),
             Net::Policy => (256, 4096, 0.003),
             Net::Resnet => (64, 256, 0.001),
         };
-        let (earlier, init) = self.init.as_deref().map(State::peek).transpose()?.unzip();
-        let (width, blocks) = match earlier {
-            Some(earlier) if earlier.net == self.net => (earlier.width, earlier.blocks),
-            _ => (width, 6),
+        let earlier = start.map(|start| start.shape);
+        let (layers, width, blocks) = match earlier {
+            Some(earlier) if earlier.net == self.net => {
+                (earlier.layers, earlier.width, earlier.blocks)
+            }
+            _ => (Layers::Flat, width, 6),
         };
         Ok(Recipe {
-            net: self.net,
-            width: self.width.unwrap_or(width),
-            blocks: if self.net == Net::Resnet {
-                self.blocks.unwrap_or(blocks)
-            } else {
-                0
+            shape: Shape {
+                net: self.net,
+                layers: self.shape.unwrap_or(layers),
+                width: self.width.unwrap_or(width),
+                blocks: match self.net {
+                    Net::Resnet => self.blocks.unwrap_or(blocks),
+                    _ => 0,
+                },
             },
+            round: self.round,
             steps: 0,
             batch: self.batch.unwrap_or(batch) as usize,
             learning_rate: self.learning_rate.unwrap_or(learning_rate),
@@ -183,14 +192,15 @@ impl Args {
             buffer: self.buffer,
             seed: self.seed,
             data: data.fingerprint()?,
-            init,
+            init: start.map(|start| start.hash.clone()),
         })
     }
 }
 
 /// Candle and rayon size their pools by the environment alone. And every step frees tensors of
 /// many megabytes, which glibc would give back to the system only to fault them in again.
-fn prepare_process(threads: usize) {
+pub fn prepare_process(threads: Option<u16>) {
+    let threads = pool::threads_or_cores(threads);
     // SAFETY: the process has started no other thread yet.
     unsafe {
         std::env::set_var("RAYON_NUM_THREADS", threads.to_string());
@@ -205,24 +215,53 @@ fn prepare_process(threads: usize) {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
+/// Whether a folder has a checkpoint.
+pub fn is_run(folder: &Path) -> bool {
+    folder.join(checkpoint::FILE_NAME).exists()
+}
+
+/// Leaves a run's net and plot. A checkpoint that cannot be removed only takes room.
+pub fn drop_checkpoint(folder: &Path) {
+    let _ = std::fs::remove_file(folder.join(checkpoint::FILE_NAME));
+}
+
+/// Refuses what `train NET --init` would.
+pub fn check_init(net: &str, path: &Path) -> Result<()> {
+    let shape = Start::open(path)?.shape;
+    ensure!(
+        Net::from_str(net, false) == Ok(shape.net),
+        "cannot use {}: its net is {shape}",
+        path.display()
+    );
+    Ok(())
+}
+
+/// After [`prepare_process`].
+pub fn run(args: &Args) -> Result<()> {
     args.check()?;
-    prepare_process(pool::threads_or_cores(args.threads));
-    pool::stop_on_ctrl_c()?;
     let data = Data::open(&args.data, args.held_out)?;
-    let recipe = args.recipe(&data)?;
-    let (width, rng) = (recipe.width, &mut ChaCha8Rng::seed_from_u64(args.seed));
-    match args.net {
-        Net::Nnue => run::train(NnueLearner::new(width, rng)?, &args, recipe, &data),
-        Net::Policy => run::train(
-            SparseLearner::new(width, args.device, rng)?,
-            &args,
-            recipe,
-            &data,
-        ),
-        Net::Resnet => {
-            let learner = ResnetLearner::new(width, recipe.blocks, args.device, rng)?;
-            run::train(learner, &args, recipe, &data)
-        }
+    let start = args.init.as_deref().map(Start::open).transpose()?;
+    let recipe = args.recipe(&data, start.as_ref())?;
+    if let Some(start) = &start {
+        start.ensure_fits(recipe.shape)?;
+    }
+    let Shape {
+        net,
+        layers,
+        width,
+        blocks,
+    } = recipe.shape;
+    let rng = &mut ChaCha8Rng::seed_from_u64(args.seed);
+    let job = run::Job {
+        args,
+        recipe,
+        data: &data,
+        start,
+    };
+    match (net, layers) {
+        (Net::Nnue, Layers::Flat) => job.train(NnueLearner::flat(width, rng)?),
+        (Net::Nnue, Layers::Layered) => job.train(NnueLearner::layered(width, rng)?),
+        (Net::Policy, _) => job.train(SparseLearner::new(width, args.device, rng)?),
+        (Net::Resnet, _) => job.train(ResnetLearner::new(width, blocks, args.device, rng)?),
     }
 }

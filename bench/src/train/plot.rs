@@ -41,9 +41,9 @@ pub fn write(folder: &Path, state: &State) -> Result<()> {
         )),
         chart("Value", readings, |loss| loss.value),
     ];
-    if recipe.net != Net::Nnue {
+    if recipe.shape.net != Net::Nnue {
         blocks.push(chart("Policy", readings, |loss| loss.policy));
     }
-    let title = format!("Training {}", recipe.shape());
+    let title = format!("Training {}", recipe.shape);
     Document { title, blocks }.save_html(&folder.join("loss.html"))
 }

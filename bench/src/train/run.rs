@@ -1,7 +1,8 @@
 //! The training loop.
 
+use std::fmt;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +11,7 @@ use nets::train::{Learner, Loss, Step};
 
 use super::checkpoint::{self, Reading, State};
 use super::data::{Data, Stream};
+use super::shape::Start;
 use super::{Args, Recipe, plot};
 use crate::progress::Progress;
 use crate::{files, pool};
@@ -17,17 +19,6 @@ use crate::{files, pool};
 /// Points on the loss plot.
 const READINGS: u64 = 50;
 const HELD_OUT_BATCHES: usize = 8;
-/// The learning rate rises over this share of the run, holds, and from the second share on falls
-/// in a straight line.
-const WARM_UP: f32 = 0.01;
-const COOL_DOWN: f32 = 0.3;
-
-fn learning_rate(recipe: &Recipe, step: u64) -> f32 {
-    let (steps, done) = (recipe.steps as f32, step as f32);
-    let rising = done / (WARM_UP * steps);
-    let falling = (steps - done + 1.0) / ((1.0 - COOL_DOWN) * steps);
-    recipe.learning_rate * rising.min(falling).min(1.0)
-}
 
 fn add(sum: &mut Loss, loss: Loss, weight: f32) {
     sum.value += weight * loss.value;
@@ -48,80 +39,105 @@ struct Run<'a, L: Learner> {
     folder: &'a Path,
 }
 
-pub fn train<L: Learner>(
-    mut learner: L,
-    args: &Args,
-    mut recipe: Recipe,
-    data: &Data,
-) -> Result<()> {
-    let epoch_steps = data.epoch_size::<L>(&recipe)? / recipe.batch as f64;
-    recipe.steps = args
-        .steps
-        .unwrap_or((args.epochs * epoch_steps.max(1.0)).ceil() as u64);
-    std::fs::create_dir_all(&args.out)
-        .with_context(|| format!("cannot make {}", args.out.display()))?;
-    let _lock = output::lock(&args.out.join("train.lock"), &args.out)?;
-    let state = starting_state(&mut learner, args, &recipe)?;
-    let mut run = Run {
-        learner,
-        held_out: data.held_out::<L>(&recipe, HELD_OUT_BATCHES * recipe.batch)?,
-        state,
-        folder: &args.out,
-    };
-
-    let [training, held_out] = data.counts();
-    let mut progress = Progress::new("steps", run.state.step);
-    progress.note(&format!(
-        "training {} on {training} games, with {held_out} held out, from step {} of {}",
-        recipe.shape(),
-        run.state.step,
-        recipe.steps
-    ));
-    let mut stream = Stream::<L>::new(data, &recipe, run.state.cursor);
-    let mut saved = Instant::now();
-    while run.state.step < recipe.steps {
-        let batch = match pool::check_interrupt().and_then(|()| stream.next_batch()) {
-            Ok(batch) => batch,
-            Err(error) if run.state.step == 0 => return Err(error),
-            Err(error) => return run.save().and(Err(error)),
-        };
-        let loss = run.step(batch)?;
-        run.state.cursor = stream.cursor;
-        progress.advance(|| (Some(recipe.steps), run.standing(loss)));
-        if saved.elapsed() >= args.checkpoint_every {
-            run.save()?;
-            saved = Instant::now();
-        }
-    }
-    run.save()?;
-    drop(progress);
-    run.summarise()
+/// The folder's checkpoint was made with other settings, data or starting weights.
+#[derive(Debug)]
+pub struct OtherRun {
+    folder: PathBuf,
+    difference: String,
 }
 
-fn starting_state<L: Learner>(learner: &mut L, args: &Args, recipe: &Recipe) -> Result<State> {
+impl fmt::Display for OtherRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (folder, difference) = (self.folder.display(), &self.difference);
+        write!(
+            f,
+            "{folder} holds a run with {difference}; to build on it, give it as --init with another --out"
+        )
+    }
+}
+
+/// A run that is yet to be started or resumed.
+pub struct Job<'a> {
+    pub args: &'a Args,
+    pub recipe: Recipe,
+    pub data: &'a Data,
+    pub start: Option<Start<'a>>,
+}
+
+impl Job<'_> {
+    pub fn train<L: Learner>(self, mut learner: L) -> Result<()> {
+        let Self {
+            args,
+            mut recipe,
+            data,
+            start,
+        } = self;
+        let epoch_steps = data.epoch_size::<L>(&recipe)? / recipe.batch as f64;
+        recipe.steps = args
+            .steps
+            .unwrap_or((args.epochs * epoch_steps.max(1.0)).ceil() as u64);
+        std::fs::create_dir_all(&args.out)
+            .with_context(|| format!("cannot make {}", args.out.display()))?;
+        let _lock = output::lock(&args.out.join("train.lock"), &args.out)?;
+        let state = starting_state(&mut learner, args, &recipe, start)?;
+        let mut run = Run {
+            learner,
+            held_out: data.held_out::<L>(&recipe, HELD_OUT_BATCHES * recipe.batch)?,
+            state,
+            folder: &args.out,
+        };
+
+        let [training, held_out] = data.counts();
+        let mut progress = Progress::new("steps", run.state.step);
+        progress.note(&format!(
+            "training {} on {training} games, with {held_out} held out, from step {} of {}",
+            recipe.shape, run.state.step, recipe.steps
+        ));
+        let mut stream = Stream::<L>::new(data, &recipe, run.state.cursor);
+        let mut saved = Instant::now();
+        while run.state.step < recipe.steps {
+            let batch = match pool::check_interrupt().and_then(|()| stream.next_batch()) {
+                Ok(batch) => batch,
+                Err(error) if run.state.step == 0 => return Err(error),
+                Err(error) => return run.save().and(Err(error)),
+            };
+            let loss = run.step(batch)?;
+            run.state.cursor = stream.cursor;
+            progress.advance(|| (Some(recipe.steps), run.standing(loss)));
+            if saved.elapsed() >= args.checkpoint_every {
+                run.save()?;
+                saved = Instant::now();
+            }
+        }
+        run.save()?;
+        drop(progress);
+        run.summarise()
+    }
+}
+
+fn starting_state<L: Learner>(
+    learner: &mut L,
+    args: &Args,
+    recipe: &Recipe,
+    start: Option<Start>,
+) -> Result<State> {
     if args.out.join(checkpoint::FILE_NAME).exists() {
-        let state = State::load(&args.out, recipe, learner.parameters())?;
+        let state = State::load(&args.out, recipe.shape, learner.parameters())?;
         let [stored, wanted] = [&state.recipe, recipe].map(serde_json::to_value);
         if let Some(difference) = files::difference(&stored?, &wanted?) {
-            bail!(
-                "{} holds a run with {difference}; to build on it, give it as --init with another --out",
-                args.out.display()
-            );
+            let folder = args.out.clone();
+            bail!(OtherRun { folder, difference });
         }
         return Ok(state);
     }
-    let net = recipe.net.path(&args.out);
+    let net = recipe.shape.net.path(&args.out);
     ensure!(
         !net.exists(),
         "{} exists with no checkpoint beside it: choose another --out",
         net.display()
     );
-    if let Some(folder) = &args.init {
-        State::load(folder, recipe, learner.parameters())?;
-        for parameter in learner.parameters() {
-            parameter.means.fill(0.0);
-            parameter.variances.fill(0.0);
-        }
+    if let Some(start) = start {
+        start.load(learner)?;
     }
     Ok(State::new(recipe.clone()))
 }
@@ -129,7 +145,12 @@ fn starting_state<L: Learner>(learner: &mut L, args: &Args, recipe: &Recipe) -> 
 impl<L: Learner> Run<'_, L> {
     fn step(&mut self, batch: &[L::Example]) -> Result<Loss> {
         let (number, steps) = (self.state.step + 1, self.state.recipe.steps);
-        let rate = learning_rate(&self.state.recipe, number);
+        let Recipe {
+            learning_rate,
+            round,
+            ..
+        } = self.state.recipe;
+        let rate = learning_rate * round.share_of_rate(number, steps);
         let loss = self.learner.run(batch, Some(Step { number, rate }))?;
         ensure!(
             (loss.value + loss.policy).is_finite(),
@@ -188,14 +209,14 @@ impl<L: Learner> Run<'_, L> {
         self.state.save(self.folder, &self.learner.parameters())?;
         let (net, path) = (
             self.learner.export()?,
-            self.state.recipe.net.path(self.folder),
+            self.state.recipe.shape.net.path(self.folder),
         );
         files::replace(&path, |file| Ok(file.write_all(&net)?))?;
         plot::write(self.folder, &self.state)
     }
 
     fn summarise(&mut self) -> Result<()> {
-        let (state, path) = (&self.state, self.state.recipe.net.path(self.folder));
+        let (state, path) = (&self.state, self.state.recipe.shape.net.path(self.folder));
         let mut lines = vec![format!(
             "{}: {} steps, {} positions",
             path.display(),

@@ -2,6 +2,7 @@
 
 mod commands;
 #[cfg(unix)]
+mod distil;
 mod durability;
 mod fuzz;
 mod large_runs;

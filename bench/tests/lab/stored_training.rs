@@ -3,7 +3,7 @@
 //! A net or checkpoint runs to megabytes, so the fixtures keep the header that version 1 wrote,
 //! and the numbers after it are made up here.
 
-use engine_core::{Game, Leaf};
+use engine_core::{Game, Leaf, PolicyValueEvaluator};
 use nets::isa::InstructionSet;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -66,8 +66,8 @@ fn outputs(lab: &Lab, name: &str) -> String {
             .map(|output| format!("{} {}", output.psqt, output.positional))
             .collect()
     } else {
-        let (net, _) = nets::load_policy(Some(&lab.path(name)), nets::Device::Cpu).unwrap();
-        let mut session = net.session().unwrap();
+        let net = nets::sparse::Network::load(&lab.path(name)).unwrap();
+        let mut session = net.unaided().session().unwrap();
         let predictions = positions.map(|position| {
             let moves = nets::train::record::sorted_moves(&position);
             session

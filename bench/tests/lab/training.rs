@@ -107,6 +107,10 @@ fn data_is_the_same_whole_resumed_or_in_shards() {
     for (name, source) in [
         ("ab", DATAGEN),
         ("tree", "datagen self-play --playouts 8 --chess960"),
+        (
+            "both",
+            "datagen hybrid --nodes 60 --playouts 6 --side-lines 0",
+        ),
     ] {
         lab.run(&format!("{source} --games 5 --out {name} --threads 1"));
         let whole = lab.bytes(name);
@@ -129,6 +133,31 @@ fn data_is_the_same_whole_resumed_or_in_shards() {
         shards.sort_by_key(|game| game.number);
         assert!(shards == records(&whole));
     }
+}
+
+#[test]
+fn a_run_starts_from_a_net_as_from_its_folder() {
+    let lab = Lab::new();
+    lab.run(&format!("{DATAGEN} --games 3 --out a.data"));
+    for (net, shape) in [("nnue", "--shape layered"), ("policy", "")] {
+        lab.run(&format!(
+            "train {net} a.data {shape} --width 128 --steps 3 --out {net}"
+        ));
+        let file = format!("{net}/{net}.safetensors");
+        for (number, start) in [net, &file].into_iter().enumerate() {
+            let out = format!("{net}{number}");
+            lab.run(&format!("train {net} --init {start} --steps 0 --out {out}"));
+            assert!(lab.bytes(&format!("{out}/{net}.safetensors")) == lab.bytes(&file));
+        }
+    }
+    lab.refuses(
+        "train nnue a.data --out b --init a.data",
+        "neither a run's folder nor",
+    );
+    lab.refuses(
+        "train nnue a.data --out b --shape flat --init nnue/nnue.safetensors",
+        "its net is a layered NNUE of width 128, not an NNUE",
+    );
 }
 
 #[test]

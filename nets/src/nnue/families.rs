@@ -1,5 +1,5 @@
 //! The table of Stockfish's architectures. A new release is a row here, with a set of
-//! [`Inputs`](super::inputs::Inputs) or a [`Stack`] if it brings new ones.
+//! [`Inputs`](super::inputs::Inputs) or a [`StoredStack`] if it brings new ones.
 
 use super::Network;
 use super::file::Block::{self, Men, Psqt, Relations};
@@ -9,7 +9,7 @@ use super::inputs::{HalfKa, HalfKaThreats, HalfKaThreatsPairs, MirroredMen};
 use super::layers::Shapes;
 use super::paired::Paired;
 use super::scale::Scale;
-use super::stacks::{DenseStack, SkipStack, Stack};
+use super::stacks::{DenseStack, SkipStack, StoredStack};
 
 /// Nets that differ only in the width of their first layer.
 pub struct Family {

@@ -46,22 +46,24 @@ pub struct Affine<const N: usize> {
 }
 
 impl<const N: usize> Affine<N> {
-    /// Reads a layer whose input at each place is the one that the file numbers `order[place]`.
-    pub fn decode(numbers: &mut Numbers<'_>, order: &[usize]) -> Result<Self, NnueError> {
-        let mut layer = Self {
-            biases: [Line::ZERO; N],
-            weights: vec![[Line::ZERO; N]; order.len() / 4 + 1],
-        };
-        numbers.read::<i32>(cast_slice_mut(&mut layer.biases))?;
-        let mut row = vec![0_i8; order.len()];
-        for output in 0..N * QUADS {
-            numbers.read(&mut row)?;
+    /// A layer whose input at each place is the one that each of the `rows` has at `order[place]`.
+    pub fn new(biases: [Line; N], rows: &[i8], order: &[usize]) -> Self {
+        let mut weights = vec![[Line::ZERO; N]; order.len() / 4 + 1];
+        for (output, row) in rows.chunks(order.len()).enumerate() {
             for (place, &input) in order.iter().enumerate() {
                 let weight = if input == UNUSED_INPUT { 0 } else { row[input] };
-                cast_slice_mut(&mut layer.weights[place / 4])[4 * output + place % 4] = weight;
+                cast_slice_mut(&mut weights[place / 4])[4 * output + place % 4] = weight;
             }
         }
-        Ok(layer)
+        Self { biases, weights }
+    }
+
+    /// Reads the biases and the rows for [`Affine::new`].
+    pub fn decode(numbers: &mut Numbers<'_>, order: &[usize]) -> Result<Self, NnueError> {
+        let (mut biases, mut rows) = ([Line::ZERO; N], vec![0_i8; N * QUADS * order.len()]);
+        numbers.read::<i32>(cast_slice_mut(&mut biases))?;
+        numbers.read(&mut rows)?;
+        Ok(Self::new(biases, &rows, order))
     }
 
     /// The layer's sums for the activations in `scratch`. Most quads are zero and are skipped.

@@ -68,7 +68,7 @@ impl Network {
 
     /// From the contents of a file that `tribune-bench train` has written.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NnueError> {
-        Ok(Self(Arc::new(own::Own::decode(bytes)?)))
+        own::decode(bytes)
     }
 
     /// The inputs and the first layer's width, such as `HalfKAv2_hm 1024`.

@@ -1,4 +1,4 @@
-//! The nets of Stockfish 15.1 onwards, whose first layer multiplies its neurons in pairs.
+//! Nets whose first layer multiplies its neurons in pairs: Stockfish's from 15.1, and Tribune's.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -7,18 +7,18 @@ use bytemuck::cast_ref;
 use engine_core::Position;
 
 use super::architecture::Architecture;
-use super::file::{Format, NetFile, NnueError, PSQT_BUCKETS};
+use super::file::{NetFile, NnueError, PSQT_BUCKETS};
 use super::inputs::Inputs;
 use super::layers::Scratch;
 use super::scale::Scale;
-use super::stacks::Stack;
+use super::stacks::{Stack, StoredStack};
 use super::transformer::Transformer;
 use super::{Network, Output, sparsity};
 use crate::simd::{LANES, Line, QUADS, Simd, packed_lane};
 
 /// The first layer's neurons are clipped to `BITS` bits.
 pub struct Paired<I, const BITS: i32, T> {
-    format: Format,
+    description: String,
     transformer: Transformer,
     /// One for each bucket of the number of men.
     stacks: Vec<T>,
@@ -26,18 +26,39 @@ pub struct Paired<I, const BITS: i32, T> {
     inputs: PhantomData<fn() -> I>,
 }
 
+impl<I: Inputs, const BITS: i32, T: StoredStack> Paired<I, BITS, T> {
+    pub fn decode(file: &NetFile) -> Result<Network, NnueError> {
+        let (format, transformer) = (file.format, Transformer::decode(file, I::RELATIONS)?);
+        Self::assemble(format.to_string(), format.scale(), transformer, |order| {
+            let mut numbers = file.layers();
+            let stacks = (0..PSQT_BUCKETS).map(|_| {
+                format.check_layers(&mut numbers)?;
+                T::decode(&mut numbers, order)
+            });
+            let stacks = stacks.collect::<Result<Vec<T>, NnueError>>()?;
+            T::check(&stacks).map(|()| stacks)
+        })
+    }
+}
+
 impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
     const CEILING: i16 = (1 << BITS) - 1;
     /// Leaves seven bits of a product.
     const SHIFT: i32 = 2 * BITS - 7;
 
-    pub fn decode(file: &NetFile) -> Result<Network, NnueError> {
-        let (format, half) = (file.format, file.format.width / 2);
-        let mut transformer = Transformer::decode(file, I::RELATIONS)?;
+    /// Each neuron of the first half pairs with the same one of the second. `stacks` is told which
+    /// product will be at each place.
+    pub fn assemble(
+        description: String,
+        scale: Scale,
+        mut transformer: Transformer,
+        stacks: impl FnOnce(&[usize]) -> Result<Vec<T>, NnueError>,
+    ) -> Result<Network, NnueError> {
+        let half = transformer.width() / 2;
         let pairs = sparsity::pairs_by_activity::<I>(&transformer, 1 << Self::SHIFT);
 
         // Four lines of an accumulator make one of activations: two of neurons, two of partners.
-        let mut neurons = vec![0; format.width];
+        let mut neurons = vec![0; 2 * half];
         for (place, &pair) in pairs.iter().enumerate() {
             let lane = place / (2 * LANES) * 4 * LANES + packed_lane(place);
             (neurons[lane], neurons[lane + 2 * LANES]) = (pair, pair + half);
@@ -46,18 +67,11 @@ impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
 
         let opponents = pairs.iter().map(|pair| pair + half);
         let order: Vec<usize> = pairs.iter().copied().chain(opponents).collect();
-        let mut numbers = file.layers();
-        let stacks = (0..PSQT_BUCKETS).map(|_| {
-            format.check_layers(&mut numbers)?;
-            T::decode(&mut numbers, &order)
-        });
-        let stacks = stacks.collect::<Result<Vec<T>, NnueError>>()?;
-        T::check(&stacks)?;
         Ok(Network(Arc::new(Self {
-            format,
+            description,
             transformer,
-            stacks,
-            scale: format.scale(),
+            stacks: stacks(&order)?,
+            scale,
             inputs: PhantomData,
         })))
     }
@@ -81,7 +95,7 @@ impl<I: Inputs, const BITS: i32, T: Stack> Architecture for Paired<I, BITS, T> {
     type Inputs = I;
 
     fn description(&self) -> String {
-        self.format.to_string()
+        self.description.clone()
     }
 
     #[inline(always)]

@@ -12,6 +12,12 @@ use crate::simd::{Line, QUADS, Simd, activation_at};
 const OUTPUT_WORTH: i64 = 9600;
 
 pub trait Stack: Sized + Send + Sync + 'static {
+    /// The positional output for the activations in `scratch`. Must be `#[inline(always)]`.
+    fn propagate<S: Simd>(&self, simd: S, scratch: &mut Scratch) -> i32;
+}
+
+/// A stack as one of Stockfish's files holds it.
+pub trait StoredStack: Stack {
     fn shapes(width: usize) -> Shapes;
 
     /// `order` is as for [`Affine::decode`].
@@ -21,9 +27,6 @@ pub trait Stack: Sized + Send + Sync + 'static {
     fn check(_stacks: &[Self]) -> Result<(), NnueError> {
         Ok(())
     }
-
-    /// The positional output for the activations in `scratch`. Must be `#[inline(always)]`.
-    fn propagate<S: Simd>(&self, simd: S, scratch: &mut Scratch) -> i32;
 }
 
 /// Stockfish 15.1 to 18: layers of 15, 32 and 1, and a 16th neuron that skips to the result.
@@ -34,7 +37,7 @@ pub struct SkipStack {
 
 const SKIP: usize = QUADS - 1;
 
-impl Stack for SkipStack {
+impl StoredStack for SkipStack {
     fn shapes(width: usize) -> Shapes {
         [(width, QUADS), (HIDDEN, HIDDEN), (HIDDEN, 1)]
     }
@@ -59,7 +62,9 @@ impl Stack for SkipStack {
             false => Ok(()),
         }
     }
+}
 
+impl Stack for SkipStack {
     #[inline(always)]
     fn propagate<S: Simd>(&self, simd: S, scratch: &mut Scratch) -> i32 {
         let sums: [i32; QUADS] = cast(self.second.sparse(simd, scratch));
@@ -92,7 +97,7 @@ pub struct DenseStack {
 /// The binary places in the weights of its second layer and of its output.
 const FINE_SHIFT: u32 = WEIGHT_SHIFT + 1;
 
-impl Stack for DenseStack {
+impl StoredStack for DenseStack {
     fn shapes(width: usize) -> Shapes {
         [(width, HIDDEN), (2 * HIDDEN, HIDDEN), (4 * HIDDEN, 1)]
     }
@@ -114,7 +119,9 @@ impl Stack for DenseStack {
             weights,
         })
     }
+}
 
+impl Stack for DenseStack {
     #[inline(always)]
     fn propagate<S: Simd>(&self, simd: S, scratch: &mut Scratch) -> i32 {
         let sums = self.second.sparse(simd, scratch);

@@ -40,15 +40,25 @@ impl Transformer {
         })
     }
 
-    /// From the bytes of 16-bit biases and rows. Each input's linear weight goes in the first bucket.
-    pub fn from_rows(bias: &[u8], weights: &[u8], linear: &[i32]) -> Result<Self, NnueError> {
-        let mut biases = vec![Line::ZERO; bias.len() / size_of::<Line>() + 1];
-        neurons(&mut biases).copy_from_slice(bias);
+    /// From biases and rows as they are stored. Each input's linear weight goes in every bucket.
+    pub fn from_rows<T: Copy>(
+        bias: &[T],
+        weights: &[T],
+        linear: &[i32],
+        read: impl Fn(T) -> i16,
+    ) -> Result<Self, NnueError> {
+        let fill = |row: &mut [Line], stored: &[T]| {
+            for (weight, &stored) in neurons(row).iter_mut().zip(stored) {
+                *weight = read(stored);
+            }
+        };
+        let mut biases = vec![Line::ZERO; bias.len() / LANES + 1];
+        fill(&mut biases, bias);
         let mut men = Rows::zeroed(linear.len(), biases.len())?;
         for ((row, weights), &linear) in men.iter_mut().zip(weights.chunks(bias.len())).zip(linear)
         {
-            neurons(row).copy_from_slice(weights);
-            psqt(row)[0] = linear;
+            fill(row, weights);
+            psqt(row).fill(linear);
         }
         Ok(Self {
             biases,

@@ -37,6 +37,8 @@ const GAINS: [i32; 2] = [90, 280];
 pub struct Features {
     pub inputs: ArrayVec<u16, { 64 + TACTICS + 5 }>,
     pub moves: Vec<[u16; ROWS_PER_MOVE]>,
+    /// The places among the moves of those that may give check.
+    pub checks: Vec<usize>,
 }
 
 /// The squares that one side attacks.
@@ -138,9 +140,9 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The move's rows, and its tactic if that is a sound capture, promotion or check.
+    /// The move's rows; its tactic if that is a sound capture, promotion or check; and whether it checks.
     #[inline(always)]
-    fn describe(&self, played: Move) -> ([u16; ROWS_PER_MOVE], Option<usize>) {
+    fn describe(&self, played: Move) -> ([u16; ROWS_PER_MOVE], Option<usize>, bool) {
         let (position, from, to) = (self.position, played.from(), played.to());
         let (us, role) = (
             position.turn(),
@@ -175,7 +177,11 @@ impl<'a> Scene<'a> {
             MOTIVE_ROW + 2 * motive + sound,
         ];
         let is_notable = gain > 0 && (is_forcing || checks) && tactic < UNDERPROMOTIONS;
-        (rows.map(|row| row as u16), is_notable.then_some(tactic))
+        (
+            rows.map(|row| row as u16),
+            is_notable.then_some(tactic),
+            checks,
+        )
     }
 }
 
@@ -186,6 +192,7 @@ impl Features {
         let (scene, us) = (Scene::of(position), position.turn());
         self.inputs.clear();
         self.moves.clear();
+        self.checks.clear();
         for (enmity, side) in [us, !us].into_iter().enumerate() {
             for role in Role::ALL {
                 for square in position.pieces(side, role) {
@@ -204,7 +211,11 @@ impl Features {
 
         let mut seen = [false; TACTICS];
         for &played in moves {
-            let (rows, tactic) = scene.describe(played);
+            let (rows, tactic, checks) = scene.describe(played);
+            // What a second man does in these moves is not looked at.
+            if checks || played.is_castle() || played.is_en_passant() {
+                self.checks.push(self.moves.len());
+            }
             self.moves.push(rows);
             if let Some(tactic) = tactic
                 && !std::mem::replace(&mut seen[tactic], true)

@@ -1,13 +1,15 @@
-//! What replaces the net when a bare king is to be mated.
+//! What replaces the net where a mate is at hand, or a bare king is to be mated.
 //!
-//! A net gives every safe move there the same value, and sees too few of these endings for its
-//! policy to lead anywhere. So both follow the hand-written mating terms.
+//! A net gives every safe move against a bare king the same value, and sees too few of these
+//! endings for its policy to lead anywhere. So both follow the hand-written mating terms.
 
 use engine_core::value::UNITS_PER_CENTIPAWN;
 use engine_core::{Color, Leaf, Position, Prediction, Role, Wdl};
 
 use crate::classical::{freedom, mating_score};
 
+/// By so much a mate's logit leads the others.
+const MATE_LEAD: f32 = 5.0;
 /// The centipawns that make a move e times less likely.
 const SPREAD: f32 = 6.0;
 /// Keeps every move within the tree's reach, for the mates that the terms do not see.
@@ -19,6 +21,24 @@ const BISHOP_AND_KNIGHT_LOGIT: f32 = 1.0;
 /// The part of a win that a king in the open takes away, after so many plies with no capture.
 const FREE_KING_DISCOUNT: f32 = 0.3;
 const PATIENT_PLIES: f32 = 20.0;
+
+/// Gives a mate in one nearly all of the policy, and its value. `checks` are places among the moves.
+#[inline(always)]
+pub fn see_mate(
+    leaf: &Leaf<'_>,
+    checks: impl IntoIterator<Item = usize>,
+    prediction: &mut Prediction,
+) {
+    for place in checks {
+        let next = leaf.position().after(leaf.moves()[place]);
+        if next.is_check() && next.move_list().is_empty() {
+            let highest = prediction.logits.iter().copied().fold(f32::MIN, f32::max);
+            prediction.logits[place] = highest + MATE_LEAD;
+            prediction.wdl = Wdl::WIN;
+            return;
+        }
+    }
+}
 
 /// `None` unless pieces that can force mate face a bare king.
 pub fn predict(leaf: &Leaf<'_>) -> Option<Prediction> {
@@ -43,7 +63,9 @@ pub fn predict(leaf: &Leaf<'_>) -> Option<Prediction> {
         .map(|value| logit(value).max(LOWEST_LOGIT));
     let wdl = super::chances([win, 0.0, -win], position.halfmoves());
     let wdl = with_urgency(wdl, position, position.turn() ^ (sign > 0.0));
-    Some(Prediction::new(wdl, logits.collect()))
+    let mut prediction = Prediction::new(wdl, logits.collect());
+    see_mate(leaf, 0..leaf.moves().len(), &mut prediction);
+    Some(prediction)
 }
 
 /// Discounts a win while the bare king stays free, so that progress shows in the tree's values.

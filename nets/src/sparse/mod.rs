@@ -55,9 +55,10 @@ impl Network {
         }
     }
 
-    /// The net's own outputs, even where a bare king is to be mated.
+    /// The net's own outputs, even where there is a king to mate.
     #[cfg(feature = "train")]
-    pub(crate) fn unaided(self) -> Self {
+    #[must_use]
+    pub fn unaided(self) -> Self {
         Self {
             mates_by_rule: false,
             ..self
@@ -133,8 +134,11 @@ impl<S: Simd> EvaluatorSession for Session<S> {
                 },
             );
             let wdl = chances(outcomes, leaf.position().halfmoves());
-
-            self.predictions.push(Prediction::new(wdl, logits));
+            let mut prediction = Prediction::new(wdl, logits);
+            if self.mates_by_rule {
+                mating::see_mate(leaf, self.features.checks.iter().copied(), &mut prediction);
+            }
+            self.predictions.push(prediction);
         }
         Ok(())
     }

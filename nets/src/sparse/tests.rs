@@ -50,3 +50,22 @@ fn a_lead_fades_as_the_fifty_move_counter_rises() {
     assert!(fresh.q() > 0.9 && (0.4..0.6).contains(&stale.q()));
     assert!((stale.win + stale.draw + stale.loss - 1.0).abs() < 1e-6);
 }
+
+#[test]
+fn a_mate_in_one_is_a_win_and_the_first_choice() {
+    let net = crate::embedded::policy().unwrap();
+    for (fen, mate) in [
+        ("6k1/5ppp/8/q7/8/8/8/3R2K1 w - - 0 1", None),
+        ("6k1/5ppp/8/8/8/q7/8/3R2K1 w - - 0 1", None),
+        ("6k1/5ppp/8/8/8/8/q7/3R2K1 w - - 0 1", Some("d1d8")),
+        ("6nb/5Ppk/6pp/8/8/8/q7/6K1 w - - 0 1", Some("f7f8n")),
+        ("8/7p/8/8/8/8/7R/k3K2R w H - 0 1", Some("e1g1")),
+        ("k7/8/1K6/8/8/8/8/7R w - - 0 1", Some("h1h8")),
+    ] {
+        let (moves, prediction) = predict(&net, fen);
+        let logits = &prediction.logits;
+        let first = (0..moves.len()).max_by(|&a, &b| logits[a].total_cmp(&logits[b]));
+        let claimed = first.filter(|_| prediction.wdl == Wdl::WIN);
+        assert_eq!(claimed.map(|place| &*moves[place]), mate, "{fen}");
+    }
+}

@@ -19,7 +19,9 @@ use std::path::Path;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::container::ContainerError;
+use crate::container::{self, ContainerError};
+use crate::nnue::own::{flat, layered};
+use crate::sparse::weights::Shape as Sparse;
 pub use adam::{Parameter, Step};
 pub use nnue::NnueLearner;
 use record::GameRecord;
@@ -42,6 +44,30 @@ pub enum TrainError {
     /// The device cannot be used, or the exported net cannot be run.
     #[error("{0}")]
     Net(engine_core::EvaluatorError),
+}
+
+/// What kind of net a file holds, and how wide it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StoredNet {
+    /// For [`NnueLearner::flat`].
+    Flat(usize),
+    /// For [`NnueLearner::layered`].
+    Layered(usize),
+    /// For [`SparseLearner`].
+    Sparse(usize),
+}
+
+impl StoredNet {
+    /// Reads the header of a net in Tribune's own format.
+    pub fn of(file: &[u8]) -> Result<Self, ContainerError> {
+        Ok(if container::holds::<Sparse>(file) {
+            Self::Sparse(container::open::<Sparse>(file)?.0.width)
+        } else if container::holds::<layered::Shape>(file) {
+            Self::Layered(container::open::<layered::Shape>(file)?.0.width)
+        } else {
+            Self::Flat(container::open::<flat::Shape>(file)?.0.width)
+        })
+    }
 }
 
 /// Mean losses over a batch. A perfect net has zero.
@@ -102,6 +128,9 @@ pub trait Learner: Send {
 
     /// The file that the engine loads.
     fn export(&mut self) -> Result<Vec<u8>, TrainError>;
+
+    /// Takes the weights of such a file, which must have this net's shape.
+    fn import(&mut self, file: &[u8]) -> Result<(), TrainError>;
 
     /// Runs the exported net as the engine does, and compares it with this one.
     fn disagreement(

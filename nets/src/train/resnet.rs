@@ -275,6 +275,11 @@ impl Learner for ResnetLearner {
         Ok(written.map_err(ContainerError::Io)?)
     }
 
+    fn import(&mut self, _file: &[u8]) -> Result<(), TrainError> {
+        let cause = "a ResNet's file has its batch norms folded away, so only its run can go on";
+        Err(TrainError::Net(cause.into()))
+    }
+
     fn disagreement(
         &mut self,
         examples: &[Example],

@@ -146,8 +146,43 @@ fn learn_and_export<L: Learner>(mut learner: L, games: u64, steps: u64, rate: f3
 
 #[test]
 fn the_nnue_learns_and_its_integers_agree_with_its_floats() {
-    let gap = learn_and_export(NnueLearner::new(128, &mut rng(0)).unwrap(), 4, 30, 0.002);
+    let gap = learn_and_export(NnueLearner::flat(128, &mut rng(0)).unwrap(), 4, 30, 0.002);
     assert!(gap.mean < 3.0 && gap.greatest < 15.0, "{gap:?}");
+    let gap = learn_and_export(
+        NnueLearner::layered(256, &mut rng(0)).unwrap(),
+        4,
+        30,
+        0.002,
+    );
+    assert!(gap.mean < 1.0 && gap.greatest < 3.0, "{gap:?}");
+}
+
+fn assert_import_undoes_export<L: Learner>(new: impl Fn(&mut ChaCha8Rng) -> Result<L, TrainError>) {
+    let [mut trained, mut fresh] = [0, 1].map(|seed| new(&mut rng(seed)).unwrap());
+    let step = Some(Step {
+        number: 1,
+        rate: 0.02,
+    });
+    trained.run(&examples::<L>(0..2), step).unwrap();
+    let file = trained.export().unwrap();
+    assert!(fresh.export().unwrap() != file);
+    fresh.import(&file).unwrap();
+    assert!(fresh.export().unwrap() == file);
+}
+
+#[test]
+fn a_net_comes_back_whole_from_its_file() {
+    assert_import_undoes_export(|rng| NnueLearner::flat(128, rng));
+    assert_import_undoes_export(|rng| NnueLearner::layered(128, rng));
+    assert_import_undoes_export(|rng| SparseLearner::new(128, crate::Device::Cpu, rng));
+}
+
+#[test]
+fn a_layered_nnue_gives_the_same_integers_on_every_instruction_set() {
+    let file = NnueLearner::layered(384, &mut rng(0)).unwrap().export();
+    crate::embedded::tests::assert_same_everywhere(
+        &crate::nnue::Network::from_bytes(&file.unwrap()).unwrap(),
+    );
 }
 
 #[test]

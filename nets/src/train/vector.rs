@@ -14,6 +14,15 @@ pub fn sum(terms: &[f32]) -> f32 {
 }
 
 #[inline(always)]
+pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
+    let mut products = *a;
+    for (product, factor) in products.iter_mut().zip(b) {
+        *product *= factor;
+    }
+    sum(&products)
+}
+
+#[inline(always)]
 pub fn add(sums: &mut [f32], terms: &[f32]) {
     for (sum, term) in sums.iter_mut().zip(terms) {
         *sum += term;

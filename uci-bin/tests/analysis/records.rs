@@ -51,8 +51,9 @@ fn the_tree_s_opinion_is_labelled_and_is_not_the_move_s() {
     let json = analysis(LEGAL_S_TRAP, "--nodes 300 --candidates 3");
     let grab = candidate(&json, "Bxd1");
     assert_eq!(grab["wdl"], json!({"win": 0.0, "draw": 0.0, "loss": 1.0}));
-    assert!(grab["tree_wdl"]["loss"].as_f64().unwrap() < 1.0);
-    assert_eq!(json["candidates"][0]["wdl"], json["wdl"]);
+    let best = &json["candidates"][0];
+    assert_eq!(best["wdl"], json["wdl"]);
+    assert!(best["tree_wdl"].is_object() && best["tree_wdl"] != best["wdl"]);
     assert!(table(LEGAL_S_TRAP, "--nodes 20").contains("Tree W/D/L"));
 }
 

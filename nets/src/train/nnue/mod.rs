@@ -1,74 +1,77 @@
 //! The NNUE's trainer, with its gradients written out by hand.
 
+mod bypass;
+mod flat;
+mod layered;
+mod pairs;
 mod runs;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod tile;
 
-use std::ops::Range;
 use std::path::Path;
 
-use engine_core::{Role, exchange_value};
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
-use super::adam::uniform;
 use super::record::GameRecord;
-use super::{
-    Disagreement, Learner, Loss, Parameter, Step, TrainError, quantised, quantised_wide, vector,
-};
-use crate::container::Draft;
+use super::{Disagreement, Learner, Loss, Parameter, Step, TrainError};
+use crate::container::{self, ContainerError, Tensors};
 use crate::isa::InstructionSet;
 use crate::nnue::Network;
-use crate::nnue::own::{
-    INPUTS, NEURON_ONE, OUTPUT_BUCKETS, OUTPUT_CENTIPAWNS, OUTPUT_ONE, Shape, WEIGHT_ONE,
-};
+use crate::nnue::own::{self, OUTPUT_CENTIPAWNS, OUTPUT_ONE};
+use bypass::{Bypass, Linear};
 use runs::{Batch, Run, squashed};
-use tile::{BIAS_ROW, Bypass, Head, NEURONS, Neurons, OUTPUT_ROW, ROWS, SHARED_ROW, Tile};
+use tile::Tile;
 
-/// An output weight times an activation must fit in 16 bits.
-const WEIGHT_LIMIT: f32 = (i16::MAX / NEURON_ONE) as f32 / WEIGHT_ONE as f32;
+/// All of a net but its bypass.
+trait Body: Send {
+    fn inputs(&self) -> usize;
 
-/// Trains a net for `EvalFile`.
+    fn batch(&self, runs: &[Run]) -> Batch;
+
+    /// Adds to each sample's output.
+    fn forward(&mut self, batch: &Batch, outputs: &mut [f32]);
+
+    /// Moves the weights, given the gradient of each output of the last forward pass.
+    fn learn(&mut self, batch: &Batch, slopes: &[f32], step: Step);
+
+    fn parameters(&mut self) -> Vec<&mut Parameter>;
+
+    fn export(&mut self, linear: &Linear) -> Result<Vec<u8>, ContainerError>;
+
+    fn import(&mut self, tensors: &Tensors) -> Result<(), ContainerError>;
+}
+
+/// Trains a net for `EvalFile`. A new one knows only what the men are worth.
 pub struct NnueLearner {
-    tiles: Vec<Tile<Neurons>>,
+    body: Box<dyn Body>,
     bypass: Tile<Bypass>,
 }
 
 impl NnueLearner {
-    /// A net that knows only what the men are worth.
-    pub fn new(width: usize, rng: &mut ChaCha8Rng) -> Result<Self, TrainError> {
-        if !(Shape { width }).is_valid() {
-            return Err(TrainError::Shape(Shape::RULE));
-        }
-        let tiles = (0..width / NEURONS).map(|_| {
-            let mut values = vec![0.0; SHARED_ROW * NEURONS];
-            values.extend(uniform((OUTPUT_ROW - SHARED_ROW) * NEURONS, 0.1, rng));
-            // The buckets start alike, so that the rare ones gain from what the others teach.
-            values.extend(uniform(2 * NEURONS, 0.1, rng).repeat(OUTPUT_BUCKETS));
-            Tile::new(Parameter::new(values, WEIGHT_LIMIT))
-        });
-        let mut material = vec![0.0; ROWS];
-        for (squares, role) in material[SHARED_ROW..].chunks_mut(64).zip(Role::ALL) {
-            squares
-                .fill(exchange_value(role) as f32 / OUTPUT_CENTIPAWNS as f32 / Bypass::GAIN / 2.0);
-        }
+    /// One wide layer, in four king buckets.
+    pub fn flat(width: usize, rng: &mut ChaCha8Rng) -> Result<Self, TrainError> {
+        Self::new(width, || flat::Flat::new(width, rng))
+    }
+
+    /// A wide layer in twelve king buckets, and two small ones after it.
+    pub fn layered(width: usize, rng: &mut ChaCha8Rng) -> Result<Self, TrainError> {
+        Self::new(width, || layered::Layered::<true>::new(width, rng))
+    }
+
+    fn new<B: Body + 'static>(width: usize, body: impl FnOnce() -> B) -> Result<Self, TrainError> {
+        let body = own::is_valid_width(width).then(body);
+        let body = body.ok_or(TrainError::Shape(own::WIDTH_RULE))?;
         Ok(Self {
-            tiles: tiles.collect(),
-            bypass: Tile::new(Parameter::new(material, WEIGHT_LIMIT)),
+            bypass: Tile::of_material(body.inputs()),
+            body: Box::new(body),
         })
     }
 
     fn forward(&mut self, batch: &Batch) -> Vec<f32> {
-        let parts: Vec<_> = self
-            .tiles
-            .par_iter_mut()
-            .map(|tile| tile.forward(batch))
-            .collect();
         let mut outputs = self.bypass.forward(batch);
-        parts
-            .iter()
-            .for_each(|part| vector::add(&mut outputs, part));
+        self.body.forward(batch, &mut outputs);
         outputs
     }
 
@@ -86,12 +89,6 @@ impl NnueLearner {
     }
 }
 
-fn learn<H: Head>(tile: &mut Tile<H>, batch: &Batch, slopes: &[f32], step: Step) {
-    tile.backward(batch, slopes);
-    let (parameter, gradient) = tile.with_gradient();
-    parameter.update(gradient, step);
-}
-
 impl Learner for NnueLearner {
     type Example = Run;
 
@@ -104,13 +101,14 @@ impl Learner for NnueLearner {
     }
 
     fn run(&mut self, runs: &[Run], step: Option<Step>) -> Result<Loss, TrainError> {
-        let batch = Batch::of(runs);
+        let batch = self.body.batch(runs);
         let (loss, slopes) = self.errors(&batch);
         if let Some(step) = step {
-            self.tiles
-                .par_iter_mut()
-                .for_each(|tile| learn(tile, &batch, &slopes, step));
-            learn(&mut self.bypass, &batch, &slopes, step);
+            let Self { body, bypass } = self;
+            rayon::join(
+                || body.learn(&batch, &slopes, step),
+                || bypass.learn(&batch, &slopes, step),
+            );
         }
         Ok(Loss {
             value: loss as f32,
@@ -119,42 +117,25 @@ impl Learner for NnueLearner {
     }
 
     fn parameters(&mut self) -> Vec<&mut Parameter> {
-        let tiles = self.tiles.iter_mut().map(|tile| &mut tile.parameter);
-        tiles.chain([&mut self.bypass.parameter]).collect()
+        let mut parameters = self.body.parameters();
+        parameters.push(&mut self.bypass.parameter);
+        parameters
     }
 
     fn export(&mut self) -> Result<Vec<u8>, TrainError> {
-        let width = self.tiles.len() * NEURONS;
-        let tiles: Vec<&[Neurons]> = self.tiles.iter_mut().map(Tile::fold).collect();
-        let rows = |rows: Range<usize>, one: i16| {
-            let whole_rows = rows.flat_map(|row| tiles.iter().flat_map(move |tile| &tile[row].0));
-            quantised(whole_rows, one.into())
-        };
-        let weights = rows(0..INPUTS, NEURON_ONE);
-        let biases = rows(BIAS_ROW..OUTPUT_ROW, NEURON_ONE);
-        let output_weights = rows(OUTPUT_ROW..ROWS, WEIGHT_ONE);
-        let bypass: &[f32] = bytemuck::cast_slice(self.bypass.fold());
-        let linear = quantised_wide(&bypass[..INPUTS], Bypass::GAIN * OUTPUT_ONE as f32);
-        let output_biases =
-            quantised_wide(bypass[OUTPUT_ROW..].iter().step_by(2), OUTPUT_ONE as f32);
+        Ok(self.body.export(&self.bypass.export())?)
+    }
 
-        let mut file = Draft::default();
-        file.add("input.weight", &[INPUTS, width], &weights)?;
-        file.add("input.bias", &[width], &biases)?;
-        file.add("input.linear", &[INPUTS], &linear)?;
-        file.add(
-            "output.weight",
-            &[OUTPUT_BUCKETS, 2, width],
-            &output_weights,
-        )?;
-        file.add("output.bias", &[OUTPUT_BUCKETS], &output_biases)?;
-        Ok(file.finish(&Shape { width })?)
+    fn import(&mut self, file: &[u8]) -> Result<(), TrainError> {
+        let tensors = container::tensors(file)?;
+        self.body.import(&tensors)?;
+        Ok(self.bypass.import(&tensors)?)
     }
 
     fn disagreement(&mut self, runs: &[Run], exported: &Path) -> Result<Disagreement, TrainError> {
         let net = Network::load(exported).map_err(|error| TrainError::Net(error.into()))?;
         let mut evaluator = net.evaluator_for(InstructionSet::best());
-        let floats = self.forward(&Batch::of(runs));
+        let floats = self.forward(&self.body.batch(runs));
         let samples = runs.iter().flat_map(Run::samples).zip(floats);
         let differences = samples.map(|((position, _), float)| {
             let output = evaluator.output(&position);

@@ -6,11 +6,12 @@
 use arrayvec::ArrayVec;
 use engine_core::value::UNITS_PER_CENTIPAWN;
 use engine_core::{Bitboard, Color, Move, Position};
+use rayon::prelude::*;
 
 use crate::classical;
 use crate::nnue::board::Board;
 use crate::nnue::inputs::{Inputs, View};
-use crate::nnue::own::{OUTPUT_CENTIPAWNS, Own, output_bucket};
+use crate::nnue::own::{OUTPUT_CENTIPAWNS, output_bucket};
 use crate::train::record::{GameRecord, SIDE_LINE_PLIES};
 
 pub const RUN_PLIES: usize = SIDE_LINE_PLIES;
@@ -107,7 +108,7 @@ pub struct Change {
     on: u8,
     off: u8,
     /// Twice the output bucket, plus one for the side not to move.
-    pub output_row: u8,
+    pub case: u8,
     pub sample: u32,
 }
 
@@ -115,6 +116,7 @@ struct Sample {
     board: Board,
     turn: Color,
     bucket: u8,
+    target: f32,
 }
 
 /// Runs, ready for the kernels.
@@ -125,39 +127,47 @@ pub struct Batch {
     /// The length of each chain of changes: one side's view of a run, from an empty board.
     chain_lengths: Vec<u8>,
     pub targets: Vec<f32>,
+    /// Each sample's output bucket.
+    pub buckets: Vec<u8>,
 }
 
 impl Batch {
-    pub fn of(runs: &[Run]) -> Self {
+    pub fn of<I: Inputs>(runs: &[Run]) -> Self {
         let mut batch = Self::default();
-        let (mut samples, mut chains) = (Vec::new(), Vec::new());
-        for run in runs {
-            let first = samples.len();
-            for (position, target) in run.samples() {
-                samples.push(Sample {
-                    board: Board::of(&position),
-                    turn: position.turn(),
-                    bucket: output_bucket(&position) as u8,
-                });
-                batch.targets.push(target);
-            }
+        let replayed = runs.par_iter().map(|run| {
+            let samples = run.samples().map(|(position, target)| Sample {
+                board: Board::of(&position),
+                turn: position.turn(),
+                bucket: output_bucket(&position) as u8,
+                target,
+            });
+            samples.collect::<ArrayVec<_, RUN_PLIES>>()
+        });
+        let (replayed, mut chains) = (replayed.collect::<Vec<_>>(), Vec::new());
+        for (run, samples) in runs.iter().zip(&replayed) {
             for side in Color::ALL {
-                let view = Own::view(side, run.start.king(side));
-                chains.push((view.first_input, first..samples.len(), side));
+                let view = I::view(side, run.start.king(side));
+                chains.push((view.first_input, batch.targets.len(), samples, side));
             }
+            batch
+                .targets
+                .extend(samples.iter().map(|sample| sample.target));
+            batch
+                .buckets
+                .extend(samples.iter().map(|sample| sample.bucket));
         }
         // Taking one king bucket at a time keeps a tile's rows in the second-level cache.
         chains.sort_by_key(|(first_input, ..)| *first_input);
-        for (_, span, side) in chains {
-            batch.add_chain(span.start, &samples[span], side);
+        for (_, first_sample, samples, side) in chains {
+            batch.add_chain::<I>(first_sample, samples, side);
         }
         batch
     }
 
-    fn add_chain(&mut self, first_sample: usize, samples: &[Sample], side: Color) {
+    fn add_chain<I: Inputs>(&mut self, first_sample: usize, samples: &[Sample], side: Color) {
         let mut last: Option<(Board, View)> = None;
         for (index, sample) in samples.iter().enumerate() {
-            let (board, view) = (sample.board, Own::view(side, sample.board.king(side)));
+            let (board, view) = (sample.board, I::view(side, sample.board.king(side)));
             let (old_board, old_view) = last.unwrap_or((Board::default(), view));
             let changed = match old_view.id == view.id {
                 true => board.differences(&old_board),
@@ -167,7 +177,7 @@ impl Batch {
             let [on, off] = [(board, view), (old_board, old_view)].map(|(board, view)| {
                 let squares = changed & board.occupied();
                 let inputs = squares.into_iter();
-                let inputs = inputs.filter_map(|at| Own::input(view, board.man_at(at), at));
+                let inputs = inputs.filter_map(|at| I::input(view, board.man_at(at), at));
                 self.inputs.extend(inputs.map(|input| input as u16));
                 squares.count() as u8
             });
@@ -175,7 +185,7 @@ impl Batch {
                 first,
                 on,
                 off,
-                output_row: 2 * sample.bucket + u8::from(sample.turn != side),
+                case: 2 * sample.bucket + u8::from(sample.turn != side),
                 sample: (first_sample + index) as u32,
             });
             last = Some((board, view));

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use candle_core::Tensor;
 use candle_nn::{Linear, Module};
+use engine_core::value::UNITS_PER_CENTIPAWN;
 use engine_core::{Move, Position};
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -20,8 +21,10 @@ use super::adam::uniform;
 use super::graph::{self, Logits, Store, Targets};
 use super::record::{GameRecord, MoveLabels};
 use super::targets::{self, Policy};
-use super::{Disagreement, Learner, Loss, Parameter, Step, TrainError, quantised, quantised_wide};
-use crate::container::Draft;
+use super::{
+    Disagreement, Learner, Loss, Parameter, Step, TrainError, quantised, quantised_wide, vector,
+};
+use crate::container::{self, Draft};
 use crate::simd::vectorised;
 use crate::sparse::features::{Features, INPUTS, MAN_INPUTS, PLACEMENTS, POLICY_ROWS, STATES};
 use crate::sparse::weights::{NEURON_ONE, POLICY_WIDTH, SUM_ONE, Shape, VALUE_HIDDEN, WEIGHT_ONE};
@@ -43,6 +46,8 @@ const VALUE_WEIGHT: f64 = 8.0;
 const CHILDREN: usize = 2;
 /// How often such a move is any legal one, and not one that the tree would be likely to try.
 const ANY_CHILD: f64 = 0.25;
+/// The search's move counts twice if its quiescence value is this far under another's.
+const SURPRISE: i16 = 40 * UNITS_PER_CENTIPAWN as i16;
 
 /// A position with its targets. The policy is empty if only the value is known.
 pub struct Example {
@@ -199,6 +204,16 @@ fn child(
     })
 }
 
+/// Whether the search chose a move that looks bad once the captures are played out.
+fn is_surprise(best: Option<Move>, policy: &Policy, values: &[i16]) -> bool {
+    let chosen = policy
+        .iter()
+        .zip(values)
+        .find(|((played, _), _)| Some(*played) == best);
+    let pair = chosen.zip(values.iter().max());
+    pair.is_some_and(|((_, value), highest)| highest.saturating_sub(*value) > SURPRISE)
+}
+
 impl Learner for SparseLearner {
     type Example = Example;
 
@@ -215,6 +230,14 @@ impl Learner for SparseLearner {
             if let MoveLabels::Values(values) = &ply.moves {
                 examples
                     .extend((0..CHILDREN).filter_map(|_| child(&position, &policy, values, rng)));
+                // Its value is learnt only once, or the net would expect surprises everywhere.
+                if is_surprise(ply.best, &policy, values) {
+                    examples.push(Example {
+                        position,
+                        chances: None,
+                        policy: policy.clone(),
+                    });
+                }
             }
             examples.push(Example {
                 position,
@@ -254,6 +277,39 @@ impl Learner for SparseLearner {
         file.add("wdl.weight", &[3, VALUE_HIDDEN], &wdl)?;
         file.add("wdl.bias", &[3], &wdl_bias)?;
         Ok(file.finish(&Shape { width })?)
+    }
+
+    fn import(&mut self, file: &[u8]) -> Result<(), TrainError> {
+        let (tensors, width) = (container::tensors(file)?, self.width);
+        let (neuron_one, one) = (NEURON_ONE.into(), WEIGHT_ONE as f32);
+        let mut trunk = tensors.floats::<i16>("trunk.weight", &[INPUTS, width], neuron_one)?;
+        // A whole row may pass the limit that each of its parts keeps to.
+        let mut placements = vec![0.0; PLACEMENTS * width];
+        let men = &mut trunk[..MAN_INPUTS * width];
+        for state in men.chunks(placements.len()) {
+            vector::add_scaled(&mut placements, state, 1.0 / STATES as f32);
+        }
+        placements
+            .iter_mut()
+            .for_each(|mean| *mean = mean.clamp(-TRUNK_LIMIT, TRUNK_LIMIT));
+        for state in men.chunks_mut(placements.len()) {
+            vector::add_scaled(state, &placements, -1.0);
+        }
+        trunk.extend(placements);
+        trunk.resize(BIAS_ROW * width, 0.0);
+        trunk.extend(tensors.floats::<i16>("trunk.bias", &[width], neuron_one)?);
+        let values = [
+            trunk,
+            tensors.floats::<i16>("policy.weight", &[POLICY_ROWS, POLICY_WIDTH], one)?,
+            tensors.floats::<i16>("hidden.weight", &[VALUE_HIDDEN, width], one)?,
+            tensors.floats::<i32>("hidden.bias", &[VALUE_HIDDEN], SUM_ONE)?,
+            tensors.floats::<i16>("wdl.weight", &[3, VALUE_HIDDEN], one)?,
+            tensors.floats::<i32>("wdl.bias", &[3], SUM_ONE)?,
+        ];
+        for (parameter, values) in self.store.parameters().into_iter().zip(values) {
+            parameter.values = values;
+        }
+        Ok(())
     }
 
     fn disagreement(
