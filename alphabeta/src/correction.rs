@@ -10,6 +10,7 @@ use crate::table::SCRAMBLE;
 const LIMIT: i32 = 1024;
 const KEY_BITS: u32 = 14;
 const KEYS: usize = 1 << KEY_BITS;
+const PAIRS: usize = (PIECE_SQUARES + 1) * (PIECE_SQUARES + 1);
 
 /// Where each table starts. The first four have a counter for each key and side to move.
 const PAWNS: usize = 0;
@@ -17,7 +18,8 @@ const WHITE_PIECES: usize = 2 * KEYS;
 const BLACK_PIECES: usize = 4 * KEYS;
 const MINORS: usize = 6 * KEYS;
 const MOVE_PAIRS: usize = 8 * KEYS;
-const END: usize = MOVE_PAIRS + (PIECE_SQUARES + 1) * (PIECE_SQUARES + 1);
+const DISTANT_PAIRS: usize = MOVE_PAIRS + PAIRS;
+const END: usize = DISTANT_PAIRS + PAIRS;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -27,12 +29,13 @@ impl Corrections {
     /// What to add to the static score.
     #[inline(always)]
     pub fn estimate(&self, position: &Position, rows: &Continuations, params: &Params) -> Value {
-        let [pawns, white, black, minors, pair] = indices(position, rows);
+        let [pawns, white, black, minors, pair, distant] = indices(position, rows);
         let counter = |index: usize| i32::from(self.0[index]);
         (counter(pawns) * params.correction_pawn_weight
             + (counter(white) + counter(black)) * params.correction_piece_weight
             + counter(minors) * params.correction_minor_weight
-            + counter(pair) * params.correction_move_weight)
+            + counter(pair) * params.correction_move_weight
+            + counter(distant) * params.correction_distant_weight)
             / 1024
     }
 
@@ -52,7 +55,7 @@ impl Corrections {
 }
 
 #[inline(always)]
-fn indices(position: &Position, rows: &Continuations) -> [usize; 5] {
+fn indices(position: &Position, rows: &Continuations) -> [usize; 6] {
     let slot = |key: u64| (key >> (64 - KEY_BITS)) as usize * 2 + position.turn() as usize;
     let minors = position.by_role(Role::Knight)
         | position.by_role(Role::Bishop)
@@ -69,5 +72,6 @@ fn indices(position: &Position, rows: &Continuations) -> [usize; 5] {
         BLACK_PIECES + slot(position.piece_key(Color::Black)),
         MINORS + slot(minor_key.wrapping_mul(SCRAMBLE)),
         MOVE_PAIRS + landing(rows[1]) * (PIECE_SQUARES + 1) + landing(rows[0]),
+        DISTANT_PAIRS + landing(rows[2]) * (PIECE_SQUARES + 1) + landing(rows[0]),
     ]
 }

@@ -85,6 +85,13 @@ impl Histories {
         }
     }
 
+    /// Keeps so many 16ths of the butterfly counters, which know least of the position.
+    pub fn age(&mut self, kept: i32) {
+        for counter in &mut self.butterfly {
+            *counter = (i32::from(*counter) * kept / 16) as i16;
+        }
+    }
+
     #[inline(always)]
     pub fn update(counter: &mut i16, bonus: i32) {
         nudge::<LIMIT>(counter, bonus);

@@ -2,8 +2,9 @@
 
 mod history;
 mod picker;
+mod ranking;
 mod threats;
 
 pub(crate) use history::{Continuations, Histories, NO_MOVE, PIECE_SQUARES, nudge, piece_square};
 pub(crate) use picker::{Hints, Picker};
-pub(crate) use threats::{Checks, Threats};
+pub(crate) use threats::{Checks, Threats, attacking_posts};

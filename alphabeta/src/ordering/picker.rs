@@ -3,7 +3,8 @@
 use arrayvec::ArrayVec;
 use engine_core::{Move, Position, Role, exchange_value};
 
-use super::{Checks, Continuations, Histories, Threats, piece_square};
+use super::ranking::Ranking;
+use super::{Checks, Continuations, Histories, Threats, attacking_posts, piece_square};
 use crate::Params;
 
 /// What the order of a node's moves depends on.
@@ -81,7 +82,7 @@ impl Picker {
             self.stage = Stage::GoodNoisy;
             position.noisy_moves(
                 #[inline(always)]
-                |noisy| self.waiting.moves.push(noisy),
+                |noisy| self.waiting.push(noisy),
             );
             self.rank_noisy(hints, histories, params);
         }
@@ -113,9 +114,10 @@ impl Picker {
         }
         if self.stage == Stage::GenerateQuiet {
             self.stage = Stage::Quiet;
+            self.waiting.clear();
             position.quiet_moves(
                 #[inline(always)]
-                |quiet| self.waiting.moves.push(quiet),
+                |quiet| self.waiting.push(quiet),
             );
             self.rank_quiets(hints, histories, params);
         }
@@ -157,60 +159,25 @@ impl Picker {
         let rows = &histories.continuation;
         let (one, two, four, six) = (&rows[one], &rows[two], &rows[four], &rows[six]);
         let pawn = &histories.pawn[Histories::pawn_index(position)];
+        let posts = attacking_posts(position);
         self.waiting.rank(
             #[inline(always)]
             |quiet| {
                 let role = position.role_at(quiet.from()).unwrap_or(Role::Pawn);
                 let column = piece_square(position, quiet);
                 let butterfly = Histories::butterfly_index(position, attacked, quiet);
-                let is_safe_check =
-                    hints.checks.is_direct(role, quiet) & !attacked.contains(quiet.to());
-                i32::from(histories.butterfly[butterfly])
+                let is_safe = !attacked.contains(quiet.to());
+                let is_safe_check = hints.checks.is_direct(role, quiet) & is_safe;
+                let is_safe_attack = posts[role as usize - 1].contains(quiet.to()) & is_safe;
+                ((i32::from(histories.butterfly[butterfly]) * params.order_butterfly_weight) >> 4)
                     + i32::from(pawn[column])
                     + i32::from(one[column])
                     + i32::from(two[column])
                     + (i32::from(four[column]) + i32::from(six[column])) / 2
                     + hints.threats.escape(role, quiet) * params.order_escape_bonus
                     + i32::from(is_safe_check) * params.order_check_bonus
+                    + i32::from(is_safe_attack) * params.order_attack_bonus
             },
         );
-    }
-}
-
-/// Moves from which the best is taken one at a time, because few nodes need them all.
-struct Ranking {
-    moves: ArrayVec<Move, 256>,
-    /// The score above the move's index, so that a plain maximum finds both.
-    keys: ArrayVec<i32, 256>,
-}
-
-impl Ranking {
-    #[inline(always)]
-    fn new() -> Self {
-        Self {
-            moves: ArrayVec::new(),
-            keys: ArrayVec::new(),
-        }
-    }
-
-    #[inline(always)]
-    fn rank(&mut self, score: impl Fn(Move) -> i32) {
-        for (index, &waiting) in self.moves.iter().enumerate() {
-            self.keys.push(score(waiting) << 8 | index as i32);
-        }
-    }
-
-    #[inline(always)]
-    fn take_best(&mut self) -> Option<(Move, i32)> {
-        let last = self.keys.pop()?;
-        let mut best = last;
-        for &key in &self.keys {
-            best = best.max(key);
-        }
-        let index = (best & 0xff) as usize;
-        if let Some(vacancy) = self.keys.get_mut(index) {
-            *vacancy = last & !0xff | index as i32;
-        }
-        Some((self.moves.swap_remove(index), best >> 8))
     }
 }

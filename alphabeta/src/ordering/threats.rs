@@ -16,12 +16,7 @@ impl Threats {
     pub fn against_mover(position: &Position) -> Self {
         let them = !position.turn();
         let occupied = position.occupied();
-        let Bitboard(pawns) = position.pieces(them, Role::Pawn);
-        let sideways = (pawns & !FILE_A) >> 1 | (pawns & !FILE_H) << 1;
-        let by_pawn = Bitboard(match them {
-            Color::White => sideways << 8,
-            Color::Black => sideways >> 8,
-        });
+        let by_pawn = pawn_attacks(them, position.pieces(them, Role::Pawn));
         let mut by_minor = by_pawn;
         for from in position.pieces(them, Role::Knight) {
             by_minor |= attacks::knight_attacks(from);
@@ -44,6 +39,16 @@ impl Threats {
         }
     }
 
+    /// Whether a piece of the side to move is attacked by a cheaper one.
+    #[inline(always)]
+    pub fn endanger(&self, position: &Position) -> bool {
+        let mut endangered = Bitboard::EMPTY;
+        for (role, danger) in Role::ALL.into_iter().zip(self.by_cheaper) {
+            endangered |= position.by_role(role) & danger;
+        }
+        endangered.intersects(position.by_color(position.turn()))
+    }
+
     /// 1 if the move takes its piece away from a cheaper attacker, -1 if it runs into one.
     #[inline(always)]
     pub fn escape(&self, role: Role, quiet: Move) -> i32 {
@@ -52,8 +57,31 @@ impl Threats {
     }
 }
 
-const FILE_A: u64 = u64::MAX / 0xff;
-const FILE_H: u64 = FILE_A << 7;
+#[inline(always)]
+fn pawn_attacks(color: Color, Bitboard(pawns): Bitboard) -> Bitboard {
+    const FILE_A: u64 = u64::MAX / 0xff;
+    const FILE_H: u64 = FILE_A << 7;
+    let sideways = (pawns & !FILE_A) >> 1 | (pawns & !FILE_H) << 1;
+    Bitboard(color.fold_wb(sideways << 8, sideways >> 8))
+}
+
+/// For each kind of piece of the side to move, the squares from which it would attack a dearer one.
+#[inline(always)]
+pub(crate) fn attacking_posts(position: &Position) -> [Bitboard; 6] {
+    let (them, occupied) = (!position.turn(), position.occupied());
+    let theirs = |role| position.pieces(them, role);
+    let [mut knight, mut bishop, mut rook] = [Bitboard::EMPTY; 3];
+    let majors = theirs(Role::Rook) | theirs(Role::Queen);
+    for target in majors {
+        knight |= attacks::knight_attacks(target);
+        bishop |= sliders::bishop(target, occupied);
+    }
+    for target in theirs(Role::Queen) {
+        rook |= sliders::rook(target, occupied);
+    }
+    let pawn = pawn_attacks(them, majors | theirs(Role::Knight) | theirs(Role::Bishop));
+    [pawn, knight, bishop, rook, Bitboard::EMPTY, Bitboard::EMPTY]
+}
 
 /// What decides whether a move gives check.
 #[derive(Clone, Copy)]

@@ -24,7 +24,9 @@ impl<I: Isa> Search<'_, I> {
                 + params.futility_noisy_slope * depth
                 + self.victim_value(node.position, candidate.played)
         } else {
-            params.futility_margin + params.futility_slope * depth
+            params.futility_margin
+                + params.futility_slope * depth
+                + candidate.history * params.futility_history_weight / 1024
         };
         Some(node.static_value + margin).filter(|&hope| hope <= node.alpha)
     }

@@ -24,6 +24,6 @@ impl<I: Isa> Search<'_, I> {
             (self.params.alpha_raise_least_depth..self.params.alpha_raise_depth)
                 .contains(&node.depth)
                 && !value::is_decisive(node.alpha),
-        )
+        ) * self.params.alpha_raise_plies.min(node.depth - 1)
     }
 }

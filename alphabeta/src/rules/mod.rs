@@ -3,12 +3,13 @@
 mod advice;
 mod exchange_pruning;
 mod futility;
-
+mod hindsight;
 mod history_pruning;
 mod internal_reduction;
 mod late_move_pruning;
 mod late_move_reduction;
 mod mate_distance;
+mod mate_hunt;
 mod null_move;
 mod probcut;
 mod razoring;

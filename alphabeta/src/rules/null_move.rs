@@ -10,7 +10,9 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     pub fn null_move(&mut self, node: &Node) -> Option<Value> {
         let params = self.params;
-        let needed = node.beta + params.null_margin - params.null_margin_slope * node.depth;
+        let needed = node.beta + params.null_margin
+            - params.null_margin_slope * node.depth
+            - i32::from(node.improving) * params.null_improving;
         if !node.is_cut
             || node.depth < params.null_depth
             || node.estimate < node.beta

@@ -3,14 +3,17 @@
 use engine_core::Value;
 
 use crate::isa::Isa;
+use crate::ordering::Threats;
 use crate::search::{Node, Search, is_loss, temper};
 
 impl<I: Isa> Search<'_, I> {
     #[inline(always)]
-    pub fn reverse_futility(&self, node: &Node) -> Option<Value> {
+    pub fn reverse_futility(&self, node: &Node, threats: &Threats) -> Option<Value> {
         let params = self.params;
         let opponent_slipped = self.swing(node).is_some_and(|swing| swing > 0);
         let margin = params.reverse_futility_slope * node.depth
+            + params.reverse_futility_curve * node.depth * node.depth
+            + i32::from(threats.endanger(node.position)) * params.reverse_futility_endangered
             - i32::from(node.improving) * params.reverse_futility_improving
             - i32::from(opponent_slipped) * params.reverse_futility_slipped
             + node.correction.abs() * params.reverse_futility_correction / 16;

@@ -1,10 +1,11 @@
 //! The zero-window search behind a veto.
 
-use engine_core::value::{MATE, Value};
+use engine_core::value::{MATE, Value, mate_in};
 use engine_core::{Move, Position};
 
-use super::{Request, Search};
+use super::{Node, Request, Search};
 use crate::isa::Isa;
+use crate::table::Kind;
 use crate::{Bound, MAX_DEPTH};
 
 impl<I: Isa> Search<'_, I> {
@@ -24,6 +25,7 @@ impl<I: Isa> Search<'_, I> {
         let child = position.after(played);
         self.descend(position, 0, played, &child);
         let request = Request::zero_window(1, self.root_depth - 1, 1 - bar, true);
+        self.note_mate_in_one(&Node::new(&child, request, false));
         let value = -self.search::<false>(&child, request);
         self.ascend();
         if self.is_aborted() {
@@ -32,6 +34,23 @@ impl<I: Isa> Search<'_, I> {
             Some(Bound::AtLeast(value))
         } else {
             Some(Bound::AtMost(value))
+        }
+    }
+
+    /// Puts a mating reply into the table, since a shallow search may prune it as a late move.
+    fn note_mate_in_one(&mut self, node: &Node) {
+        let mates = |&reply: &Move| {
+            let next = node.position.after(reply);
+            next.is_check() && next.move_list().is_empty()
+        };
+        if let Some(mate) = node.position.move_list().into_iter().find(mates) {
+            self.store(
+                node,
+                self.root_depth,
+                Kind::Exact,
+                mate_in(node.ply + 1),
+                mate,
+            );
         }
     }
 }

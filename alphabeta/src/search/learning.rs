@@ -30,7 +30,10 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     pub fn learn_best_move(&mut self, node: &Node, hints: &Hints, best: Move, failed: &Failures) {
         let position = node.position;
-        let (bonus, malus) = (self.bonus(node.depth), self.malus(node.depth));
+        let params = self.params;
+        let bonus =
+            self.bonus(node.depth) + i32::from(best == node.hash_move) * params.history_hash_bonus;
+        let malus = self.malus(node.depth);
         let best_is_quiet = !position.is_noisy(best);
         if best_is_quiet {
             self.stack.at(node.ply).killer = best;
@@ -72,16 +75,21 @@ impl<I: Isa> Search<'_, I> {
         }
     }
 
-    /// Rewards the opponent's last quiet move, to which no answer was found, the more so the less
-    /// that was expected.
+    /// Rewards the opponent's last move, to which no answer was found: a quiet one the more, the
+    /// less that was expected.
     #[inline(always)]
     pub fn learn_fail_low(&mut self, node: &Node, best_value: Value) {
         let previous = *self.stack.before(node.ply, 1);
+        if let Some(noisy) = previous.noisy {
+            let counter = &mut self.experience.histories.noisy[usize::from(noisy)];
+            Histories::update(counter, self.params.history_held_capture_bonus);
+        }
         let Some(butterfly) = previous.butterfly else {
             return;
         };
         let margin = self.params.history_surprise_margin;
         let surprises = i32::from(node.is_cut || node.is_pv)
+            + i32::from(i32::from(previous.move_count) > self.params.history_surprise_count)
             + i32::from(!node.in_check && best_value < node.static_value - margin)
             + i32::from(
                 previous
@@ -138,7 +146,11 @@ impl<I: Isa> Search<'_, I> {
         {
             return;
         }
-        let bonus = error * node.depth * self.params.correction_rate / 256;
+        let rate = match has_best {
+            true => self.params.correction_rate,
+            false => self.params.correction_fail_low_rate,
+        };
+        let bonus = error * node.depth * rate / 256;
         let rows = self.stack.continuations(node.ply);
         self.experience
             .corrections

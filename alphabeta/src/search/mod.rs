@@ -73,6 +73,7 @@ impl<I: Isa> Search<'_, I> {
         let frame = self.stack.at(ply);
         frame.played = played;
         frame.butterfly = None;
+        frame.noisy = None;
         frame.row = if played == Move::NULL {
             NO_MOVE
         } else {

@@ -4,7 +4,7 @@ use engine_core::value::{self, DRAW, Value};
 use engine_core::{Move, Position, Role};
 
 use super::learning::Failures;
-use super::{Candidate, Node, Request, Search, is_loss, is_win, temper};
+use super::{Candidate, Node, Request, Search, is_loss, temper};
 use crate::isa::Isa;
 use crate::ordering::{Hints, Histories, Picker};
 use crate::rules::{Limits, Singularity};
@@ -31,7 +31,6 @@ impl<I: Isa> Search<'_, I> {
                 continue;
             }
             count += 1;
-            self.table.prefetch_after(node.position, played);
             let candidate = self.candidate(node, hints, played, count);
             // Until some move avoids a loss, pruning could make the node look like a mate.
             if count > 1
@@ -41,6 +40,7 @@ impl<I: Isa> Search<'_, I> {
                 continue;
             }
 
+            self.table.prefetch_after(node.position, played);
             let extension = if played == node.hash_move {
                 hash_extension
             } else {
@@ -118,16 +118,24 @@ impl<I: Isa> Search<'_, I> {
         picker: &mut Picker,
         best_value: &mut Value,
     ) -> bool {
-        // With a mate in hand, only a quicker one matters, and any check may start it.
-        if !node.has_pieces() || is_win(node.alpha) && candidate.gives_check {
+        if !node.has_pieces() || candidate.gives_check && self.spares_check(node, candidate.played)
+        {
             return false;
         }
+        // A hunt goes through all the quiet moves, since a sacrifice comes late among them.
+        let hunts = self.hunts_mate(node);
         if self.late_move_pruning(node, candidate) {
-            picker.set_wants_quiets(false);
+            if hunts && !candidate.is_noisy {
+                return true;
+            }
+            picker.set_wants_quiets(hunts);
         }
         let depth = self.prospective_depth(node, candidate);
         if let Some(hope) = self.futility(node, candidate, depth) {
             *best_value = hope.max(*best_value);
+            if !candidate.is_noisy && candidate.count > self.params.futility_last_count {
+                picker.set_wants_quiets(hunts);
+            }
             return true;
         }
         self.history_pruning(node, candidate) || self.exchange_pruning(node, candidate, depth)
@@ -153,9 +161,11 @@ impl<I: Isa> Search<'_, I> {
         self.descend(position, node.ply, played, &child);
         let frame = self.stack.at(node.ply);
         frame.move_count = candidate.count as u8;
-        if !candidate.is_noisy {
-            let butterfly = Histories::butterfly_index(position, hints.threats.all, played);
-            frame.butterfly = Some(butterfly as u16);
+        let attacked = hints.threats.all;
+        if candidate.is_noisy {
+            frame.noisy = Some(Histories::noisy_index(position, attacked, played) as u16);
+        } else {
+            frame.butterfly = Some(Histories::butterfly_index(position, attacked, played) as u16);
         }
 
         let mut depth = node.depth - 1 + extension;
@@ -163,6 +173,7 @@ impl<I: Isa> Search<'_, I> {
         if candidate.count > 1 && node.depth > 1 {
             value = self.search_late_move(node, candidate, &child, &mut depth, best_value);
         } else if !PV || candidate.count > 1 {
+            depth -= self.first_move_reduction(node, candidate, &child);
             value = self.scout(node, &child, depth, !node.is_cut);
         }
         if PV && value > node.alpha && !self.is_aborted() {

@@ -29,6 +29,9 @@ impl<I: Isa> Search<'_, I> {
             self.learn_hash_cutoff(&node, &hints.threats);
             return node.entry.value;
         }
+        if node.hash_move != Move::NULL {
+            self.table.prefetch_after(position, node.hash_move);
+        }
         let limits = match self.probe_tablebases(&mut node) {
             Ok(limits) => limits,
             Err(value) => return value,
@@ -37,7 +40,7 @@ impl<I: Isa> Search<'_, I> {
         self.prepare(&mut node);
         if !node.in_check && !node.is_singular_search() {
             self.learn_swing(&node);
-
+            node.depth += self.hindsight(&node);
             if !PV && let Some(value) = self.prune_node(&node, &hints) {
                 return value;
             }
@@ -104,7 +107,7 @@ impl<I: Isa> Search<'_, I> {
         if let Some(value) = self.razoring(node) {
             return Some(value);
         }
-        if let Some(value) = self.reverse_futility(node) {
+        if let Some(value) = self.reverse_futility(node, &hints.threats) {
             return Some(value);
         }
         if let Some(value) = self.null_move(node) {

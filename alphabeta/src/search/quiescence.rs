@@ -53,12 +53,12 @@ impl<I: Isa> Search<'_, I> {
         let mut count = 0;
         while let Some(played) = picker.next(&hints, &self.experience.histories, self.params) {
             count += 1;
-            self.table.prefetch_after(position, played);
             if !is_loss(best_value)
                 && self.prune_capture(node, &hints, played, count, &mut best_value)
             {
                 continue;
             }
+            self.table.prefetch_after(position, played);
             if !self.meter.take_node(self.experience) {
                 return DRAW;
             }
@@ -127,7 +127,8 @@ impl<I: Isa> Search<'_, I> {
                 return true;
             }
             if hope <= node.alpha {
-                least_gain = 1;
+                least_gain =
+                    1 + (node.alpha - hope) * params.quiescence_gap_share / params.material_scale;
             }
         }
         !position.exchange_at_least(played, least_gain)

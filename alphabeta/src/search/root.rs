@@ -27,7 +27,6 @@ struct Root<'p> {
     /// Best first.
     moves: Vec<RootMove>,
     line_count: usize,
-
     /// The first move of the last report, and whether its value was only a bound.
     reported: Option<(Move, bool)>,
 }
@@ -35,12 +34,12 @@ struct Root<'p> {
 impl<I: Isa> Search<'_, I> {
     pub fn deepen(&mut self, job: &RootJob) {
         let position = job.game.position();
+        self.experience.histories.age(self.params.history_kept);
         let moves = self.first_order(position, job.moves);
         let mut root = Root {
             position,
             line_count: job.multi_pv.max(1).min(moves.len()),
             moves,
-
             reported: None,
         };
         let hunts = root.line_count == 1 && job.thread_index == 0;
@@ -137,10 +136,11 @@ impl<I: Isa> Search<'_, I> {
             let value = self.root_pass(root, line, Request::full_window(0, depth, alpha, beta));
             root.moves[line..].sort_by_key(|candidate| Reverse(candidate.value));
             if value <= alpha {
-                beta = (alpha + beta) / 2 + 1;
+                beta = alpha + (beta - alpha) * params.aspiration_kept / 16 + 1;
                 alpha = (value - width).max(-INFINITE);
                 shortfall = 0;
             } else if value >= beta {
+                alpha += (beta - 1 - alpha) * params.aspiration_raise / 16;
                 beta = (value + width).min(INFINITE);
                 // A move that keeps failing high is best anyway; only its value is in doubt.
                 shortfall = if value::is_decisive(value) {

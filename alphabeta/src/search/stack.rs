@@ -21,9 +21,12 @@ pub(crate) struct Frame {
     pub row: u16,
     /// Its butterfly counter, if it is a quiet move of the main search.
     pub butterfly: Option<u16>,
+    /// Its noisy counter, if it is a capture or promotion of the main search.
+    pub noisy: Option<u16>,
     /// How many moves this node has reached, counting that one.
     pub move_count: u8,
-
+    /// The plies by which its present search is reduced.
+    pub reduction: u8,
     pub was_pv: bool,
     pub killer: Move,
     /// Cutoffs at this ply under the current grandparent.
@@ -36,8 +39,9 @@ impl Frame {
         played: Move::NULL,
         row: NO_MOVE as u16,
         butterfly: None,
+        noisy: None,
         move_count: 0,
-
+        reduction: 0,
         was_pv: false,
         killer: Move::NULL,
         cutoffs: 0,

@@ -8,6 +8,7 @@ use crate::scripted::*;
 
 /// Ends a search in which the verdicts are stuck.
 const PATIENCE: Duration = Duration::from_secs(120);
+const FIRST_DEPTH: u32 = 3;
 
 fn with_rate(evaluations_a_second: u32, threads: usize) -> Builder {
     let period = Duration::from_secs(1) / evaluations_a_second;
@@ -33,20 +34,24 @@ fn deepest_root_verdict(state: &Outcome) -> u32 {
     verdicts.map(|verdict| verdict.depth).max().unwrap_or(0)
 }
 
-/// Searches until the root's verdicts are two plies deeper than when they were first seen.
+/// Searches until the root's verdicts are two plies deeper than a first check. The guard, whose
+/// checks are deep from the start, is off.
 fn deepened(builder: Builder) -> Outcome {
-    let (stop, mut first) = (StopHandle::new(), None);
+    let stop = StopHandle::new();
     let progress = |state: &Outcome| {
-        let depth = deepest_root_verdict(state);
-        if depth > 0 && depth >= *first.get_or_insert(depth) + 2 {
+        if deepest_root_verdict(state) >= FIRST_DEPTH + 2 {
             stop.stop();
         }
     };
-    let mut searcher = builder.build().unwrap();
+    let mut searcher = builder
+        .option("VetoDepth", FIRST_DEPTH)
+        .guard_margin(1000)
+        .build()
+        .unwrap();
     let outcome = searcher
         .search_with(&Game::new(), Limits::movetime(PATIENCE), &stop, progress)
         .unwrap();
-    assert!(deepest_root_verdict(&outcome) >= first.unwrap() + 2);
+    assert!(deepest_root_verdict(&outcome) >= FIRST_DEPTH + 2);
     outcome
 }
 

@@ -75,6 +75,12 @@ fn they_keep_the_hash_table_too() {
             .unwrap()
             .nodes
     };
-    let [first, _, again] = ["e2e4", "d2d4", "e2e4"].map(&mut cost);
+    let mut round = || {
+        ["e2e4", "d2d4", "c2c4", "g1f3", "b2b3", "g2g3"]
+            .map(&mut cost)
+            .iter()
+            .sum()
+    };
+    let (first, again): (u64, u64) = (round(), round());
     assert!(again < first, "{again} {first}");
 }

@@ -177,7 +177,8 @@ fn even_one_playout_does_not_walk_into_mate() {
             &game,
             1,
         );
-        assert!(outcome.best_move != Some(fatal) && outcome.depth >= 4);
+        assert_ne!(outcome.best_move, Some(fatal), "{preset:?}");
+        assert!(outcome.depth >= 4, "{preset:?}");
     }
     let mut pure = small(SearchMode::Mcts)
         .policy_evaluator(favouring(fatal))

@@ -29,10 +29,10 @@ fn arguments_are_run_as_commands() {
 #[test]
 fn bench_counts_the_pinned_nodes() {
     let runs = [
-        ("--search-mode=hybrid", "716614"),
-        ("--preset=published", "1470526"),
-        ("--search-mode=mcts", "5089"),
-        ("--search-mode=alphabeta", "646531"),
+        ("--search-mode=hybrid", "748136"),
+        ("--preset=published", "1749834"),
+        ("--search-mode=mcts", "5085"),
+        ("--search-mode=alphabeta", "689250"),
     ]
     .map(|(option, nodes)| {
         let run = tribune()

@@ -1,0 +1,26 @@
+//! The mate hunt: far ahead, material says little about a move, so forcing checks are spared the
+//! rules that would hide a sacrifice.
+
+use engine_core::Move;
+
+use crate::isa::Isa;
+use crate::search::{Node, Search, is_win};
+
+impl<I: Isa> Search<'_, I> {
+    #[inline(always)]
+    pub fn hunts_mate(&self, node: &Node) -> bool {
+        node.alpha >= self.params.mate_hunt_lead
+    }
+
+    /// Whether a move that gives check is neither pruned nor reduced. With a mate in hand only a
+    /// quicker one matters, and any check may start it.
+    #[inline(always)]
+    pub fn spares_check(&self, node: &Node, check: Move) -> bool {
+        is_win(node.alpha) || self.hunts_mate(node) && self.is_forcing(node, check)
+    }
+
+    #[cold]
+    fn is_forcing(&self, node: &Node, check: Move) -> bool {
+        node.position.after(check).move_list().len() <= self.params.mate_hunt_replies as usize
+    }
+}
