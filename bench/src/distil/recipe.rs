@@ -16,25 +16,25 @@ pub const HYBRID: &str = "hybrid";
 pub const PORTIONS: [Portion; 4] = [
     Portion {
         name: "static",
-        games: 20_000,
+        games: 10_000,
         source: "alphabeta --keep-close --depth 2 --side-lines 6 --no-move-values",
         uses: [1, 0],
     },
     Portion {
         name: "close",
-        games: 20_000,
+        games: 10_000,
         source: "alphabeta --keep-close --depth 3 --side-lines 1",
         uses: [1, 1],
     },
     Portion {
         name: "deep",
-        games: 1_500,
+        games: 750,
         source: "alphabeta --depth 8 --side-lines 4",
         uses: [1, 2],
     },
     Portion {
         name: HYBRID,
-        games: 300,
+        games: 150,
         source: "hybrid --side-lines 0",
         uses: [0, 2],
     },
