@@ -148,7 +148,7 @@ impl Solver<'_, '_> {
     /// Whether the side to move is mated, or will be within `length` more moves.
     fn is_lost(&mut self, position: &Position, length: usize) -> Option<bool> {
         if length == 0 {
-            return Some(position.is_check() && position.move_list().is_empty());
+            return Some(position.is_checkmate());
         }
         if self.keys.is_draw(position) {
             return Some(false);

@@ -44,7 +44,7 @@ impl KeyHistory {
     #[inline(always)]
     pub fn is_draw(&self, position: &Position) -> bool {
         if position.halfmoves() >= 100 {
-            return !(position.is_check() && position.move_list().is_empty());
+            return !position.is_checkmate();
         }
         let mut occurrences = self.earlier_occurrences(position);
         occurrences

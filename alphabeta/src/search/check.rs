@@ -39,10 +39,7 @@ impl<I: Isa> Search<'_, I> {
 
     /// Puts a mating reply into the table, since a shallow search may prune it as a late move.
     fn note_mate_in_one(&mut self, node: &Node) {
-        let mates = |&reply: &Move| {
-            let next = node.position.after(reply);
-            next.is_check() && next.move_list().is_empty()
-        };
+        let mates = |&reply: &Move| node.position.after(reply).is_checkmate();
         if let Some(mate) = node.position.move_list().into_iter().find(mates) {
             self.store(
                 node,

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 use engine_core::output;
 use nets::train::{Learner, Loss, Step};
 
-use super::checkpoint::{self, Reading, State};
+use super::checkpoint::{Reading, State};
 use super::data::{Data, Stream};
 use super::shape::Start;
-use super::{Args, Recipe, plot};
+use super::{Args, Recipe, is_run, plot};
 use crate::progress::Progress;
 use crate::{files, pool};
 
@@ -121,7 +121,7 @@ fn starting_state<L: Learner>(
     recipe: &Recipe,
     start: Option<Start>,
 ) -> Result<State> {
-    if args.out.join(checkpoint::FILE_NAME).exists() {
+    if is_run(&args.out) {
         let state = State::load(&args.out, recipe.shape, learner.parameters())?;
         let [stored, wanted] = [&state.recipe, recipe].map(serde_json::to_value);
         if let Some(difference) = files::difference(&stored?, &wanted?) {

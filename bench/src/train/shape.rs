@@ -17,10 +17,10 @@ use crate::files;
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Layers {
-    /// The output, over 4 king buckets: needs less data
+    /// The output, over 4 king buckets
     #[default]
     Flat,
-    /// Two hidden layers, over 12 king buckets: learns more
+    /// Two hidden layers, over 12 king buckets
     Layered,
 }
 

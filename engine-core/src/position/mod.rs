@@ -160,6 +160,12 @@ impl Position {
         self.checkers.any()
     }
 
+    /// Whether the side to move is mated.
+    #[inline]
+    pub fn is_checkmate(&self) -> bool {
+        self.is_check() && self.move_list().is_empty()
+    }
+
     /// The kind of piece that a legal move takes.
     #[inline]
     pub fn captured(&self, played: Move) -> Option<Role> {

@@ -30,8 +30,7 @@ pub fn see_mate(
     prediction: &mut Prediction,
 ) {
     for place in checks {
-        let next = leaf.position().after(leaf.moves()[place]);
-        if next.is_check() && next.move_list().is_empty() {
+        if leaf.position().after(leaf.moves()[place]).is_checkmate() {
             let highest = prediction.logits.iter().copied().fold(f32::MIN, f32::max);
             prediction.logits[place] = highest + MATE_LEAD;
             prediction.wdl = Wdl::WIN;

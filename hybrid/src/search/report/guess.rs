@@ -18,7 +18,7 @@ pub(super) fn best_looking(position: &Position, moves: &[Move]) -> Option<(Move,
 /// What a move looks to be worth.
 pub(super) fn value_of(position: &Position, played: Move) -> Value {
     let next = position.after(played);
-    if next.is_check() && next.move_list().is_empty() {
+    if next.is_checkmate() {
         value::mate_in(1)
     } else {
         -Classical.score(&next).value()

@@ -13,7 +13,7 @@ const PLANES_WITH_KINGS: usize = 11;
 
 /// Makes the side play up the board with its king on the kingside.
 #[inline(always)]
-fn kingside_flip(side: Color, king: Square) -> usize {
+pub fn kingside_flip(side: Color, king: Square) -> usize {
     side.fold_wb(0, 56) | if king as usize % 8 < 4 { 7 } else { 0 }
 }
 

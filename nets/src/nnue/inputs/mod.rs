@@ -7,7 +7,7 @@ pub mod threats;
 use engine_core::{Color, Role, Square};
 
 use super::board::Man;
-pub use men::{HalfKa, HalfKaThreats, HalfKaThreatsPairs, HalfKp, MirroredMen};
+pub use men::{HalfKa, HalfKaThreats, HalfKaThreatsPairs, HalfKp, MirroredMen, kingside_flip};
 
 /// How one side sees the board, given where its king stands.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ pub mod layered;
 use engine_core::{Color, Position, Square};
 
 use super::board::Man;
-use super::inputs::{Inputs, View};
+use super::inputs::{Inputs, View, kingside_flip};
 use super::{Network, NnueError};
 use crate::container::{self, ContainerError};
 use crate::simd::LANES;
@@ -56,13 +56,12 @@ pub trait KingBuckets: 'static {
 impl<K: KingBuckets> Inputs for K {
     #[inline(always)]
     fn view(side: Color, king: Square) -> View {
-        let mirrored = king as usize % 8 < 4;
-        let flip = side.fold_wb(0, 56) | if mirrored { 7 } else { 0 };
+        let flip = kingside_flip(side, king);
         let seen = king as usize ^ flip;
         let bucket = K::bucket(seen / 8, seen % 4);
         View {
             side,
-            id: 2 * bucket + usize::from(mirrored),
+            id: 2 * bucket + flip % 2,
             flip,
             first_input: bucket * BUCKET_INPUTS,
         }
