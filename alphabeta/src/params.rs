@@ -90,15 +90,6 @@ engine_core::tunables! {
         /// The butterfly history that is kept from one search to the next, in 16ths.
         history_kept = 11, 0..=16, step 1;
 
-        /// The least reduction that gives a ply back to a move that proves to gain.
-        hindsight_deep_reduction = 4, 1..=255, step 1;
-        /// The most that such a move may have cost by the static scores.
-        hindsight_gain_margin = 17, -200..=200, step 10;
-        /// The least reduction that takes another ply from a move that proves to lose.
-        hindsight_shallow_reduction = 3, 1..=255, step 1;
-        /// What such a move must have cost.
-        hindsight_loss_margin = 134, 0..=600, step 15;
-
         /// The greatest depth for razoring.
         razoring_depth = 5, 0..=10, step 1;
         /// How far under alpha razoring starts.
@@ -233,10 +224,6 @@ engine_core::tunables! {
         reduction_child_cutoffs = 1100, 0..=3072, step 120;
         /// How many cutoffs that takes.
         reduction_cutoff_count = 3, 1..=16, step 1;
-        /// More again at a node that is expected to fail low.
-        reduction_all_node = 521, 0..=3072, step 120;
-        /// More for each unit by which the static score is under alpha, in 16ths.
-        reduction_deficit = 42, 0..=128, step 4;
         /// Less on the principal variation.
         reduction_pv = 800, 0..=3072, step 120;
         /// Less in a position that is or has been on it.
@@ -255,8 +242,6 @@ engine_core::tunables! {
         reduction_quiet_history = 75, 0..=400, step 12;
         /// Less for 1024 points of a capture's history.
         reduction_noisy_history = 96, 0..=400, step 12;
-        /// The reduction beyond which a first move loses a ply, if there is no hash move.
-        reduction_first_move_bar = 3150, 0..=32000, step 200;
         /// The lead over the best move so far that deepens a re-search.
         re_search_deeper = 50, 0..=32000, step 5;
         /// The lead under which a re-search is shallower.

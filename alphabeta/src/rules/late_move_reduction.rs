@@ -8,8 +8,6 @@ use crate::isa::Isa;
 use crate::search::{Candidate, Node, Search};
 
 const PLY: i32 = 1024;
-/// The most of the gap between alpha and the static score that counts.
-const DEFICIT_LIMIT: Value = 200;
 
 /// 32 times the binary logarithm.
 static LOGARITHMS: [u8; 256] = {
@@ -68,8 +66,6 @@ impl<I: Isa> Search<'_, I> {
         let has_hash_move = node.hash_move != Move::NULL;
         let children_cut =
             self.stack.before(node.ply + 1, 0).cutoffs as i32 >= params.reduction_cutoff_count;
-        let is_all = !node.is_pv && !node.is_cut;
-        let deficit = (node.alpha - node.estimate).clamp(-DEFICIT_LIMIT, DEFICIT_LIMIT);
         let is_killer = candidate.played == self.stack.before(node.ply, 0).killer;
         let history_weight = if candidate.is_noisy {
             params.reduction_noisy_history
@@ -81,8 +77,6 @@ impl<I: Isa> Search<'_, I> {
             + when(node.is_cut && !has_hash_move, params.reduction_no_hash_move)
             + when(node.hash_move_is_noisy, params.reduction_noisy_hash_move)
             + when(children_cut, params.reduction_child_cutoffs)
-            + when(children_cut && is_all, params.reduction_all_node)
-            + when(!node.in_check, deficit * params.reduction_deficit / 16)
             - when(node.is_pv, params.reduction_pv)
             - when(node.was_pv, params.reduction_was_pv)
             - when(
@@ -103,22 +97,6 @@ impl<I: Isa> Search<'_, I> {
             - candidate.history * history_weight / 1024
     }
 
-    /// A first move that no search has recommended loses a ply if all the signs are against it.
-    #[inline(always)]
-    pub fn first_move_reduction(
-        &self,
-        node: &Node,
-        candidate: &Candidate,
-        child: &Position,
-    ) -> i32 {
-        i32::from(
-            node.hash_move == Move::NULL
-                && node.depth > 1
-                && self.late_move_reduction(node, candidate, child.is_check())
-                    > self.params.reduction_first_move_bar,
-        )
-    }
-
     /// Searches a played move with a zero window at reduced depth, and again if it beats alpha.
     /// How far it beat the best so far moves `depth` a ply up or down.
     #[inline(always)]
@@ -137,9 +115,7 @@ impl<I: Isa> Search<'_, I> {
             .min(*depth + i32::from(may_extend))
             .max(1);
 
-        self.stack.at(node.ply).reduction = (*depth - reduced).max(0) as u8;
         let mut value = self.scout(node, child, reduced, true);
-        self.stack.at(node.ply).reduction = 0;
         if value <= node.alpha || reduced >= *depth || self.is_aborted() {
             return value;
         }

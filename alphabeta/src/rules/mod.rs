@@ -3,7 +3,6 @@
 mod advice;
 mod exchange_pruning;
 mod futility;
-mod hindsight;
 mod history_pruning;
 mod internal_reduction;
 mod late_move_pruning;

@@ -173,7 +173,6 @@ impl<I: Isa> Search<'_, I> {
         if candidate.count > 1 && node.depth > 1 {
             value = self.search_late_move(node, candidate, &child, &mut depth, best_value);
         } else if !PV || candidate.count > 1 {
-            depth -= self.first_move_reduction(node, candidate, &child);
             value = self.scout(node, &child, depth, !node.is_cut);
         }
         if PV && value > node.alpha && !self.is_aborted() {

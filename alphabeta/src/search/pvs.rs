@@ -40,7 +40,6 @@ impl<I: Isa> Search<'_, I> {
         self.prepare(&mut node);
         if !node.in_check && !node.is_singular_search() {
             self.learn_swing(&node);
-            node.depth += self.hindsight(&node);
             if !PV && let Some(value) = self.prune_node(&node, &hints) {
                 return value;
             }

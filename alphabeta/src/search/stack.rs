@@ -25,8 +25,6 @@ pub(crate) struct Frame {
     pub noisy: Option<u16>,
     /// How many moves this node has reached, counting that one.
     pub move_count: u8,
-    /// The plies by which its present search is reduced.
-    pub reduction: u8,
     pub was_pv: bool,
     pub killer: Move,
     /// Cutoffs at this ply under the current grandparent.
@@ -41,7 +39,6 @@ impl Frame {
         butterfly: None,
         noisy: None,
         move_count: 0,
-        reduction: 0,
         was_pv: false,
         killer: Move::NULL,
         cutoffs: 0,

@@ -29,10 +29,10 @@ fn arguments_are_run_as_commands() {
 #[test]
 fn bench_counts_the_pinned_nodes() {
     let runs = [
-        ("--search-mode=hybrid", "748136"),
-        ("--preset=published", "1749834"),
+        ("--search-mode=hybrid", "835644"),
+        ("--preset=published", "1732027"),
         ("--search-mode=mcts", "5085"),
-        ("--search-mode=alphabeta", "689250"),
+        ("--search-mode=alphabeta", "702656"),
     ]
     .map(|(option, nodes)| {
         let run = tribune()
