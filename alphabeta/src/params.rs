@@ -266,9 +266,9 @@ engine_core::tunables! {
         quiescence_kept_excess = 10, 0..=16, step 1;
 
         /// From this alpha a node looks for mates by sacrifice.
-        mate_hunt_lead = 2100, 600..=30000, step 200;
+        sacrifice_lead = 2100, 600..=30000, step 200;
         /// The most replies that a check may leave, to count as forcing there.
-        mate_hunt_replies = 2, 0..=8, step 1;
+        sacrifice_replies = 2, 0..=8, step 1;
         /// Under `go mate`, the solver's nodes for each node of the main search.
         mate_solver_ratio = 30, 0..=1000, step 4;
 

@@ -13,7 +13,7 @@ impl<I: Isa> Search<'_, I> {
         if node.depth > params.razoring_depth
             || node.estimate + margin > node.alpha
             || value::is_decisive(node.alpha)
-            || self.hunts_mate(node)
+            || self.seeks_sacrifice(node)
         {
             return None;
         }

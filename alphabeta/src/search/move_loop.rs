@@ -122,19 +122,20 @@ impl<I: Isa> Search<'_, I> {
         {
             return false;
         }
-        // A hunt goes through all the quiet moves, since a sacrifice comes late among them.
-        let hunts = self.hunts_mate(node);
+        // A sacrifice comes late among the quiet moves. So to find one, all are generated, and
+        // those from the limit on are pruned one by one.
+        let seeks_sacrifice = self.seeks_sacrifice(node);
         if self.late_move_pruning(node, candidate) {
-            if hunts && !candidate.is_noisy {
+            if seeks_sacrifice && !candidate.is_noisy {
                 return true;
             }
-            picker.set_wants_quiets(hunts);
+            picker.set_wants_quiets(seeks_sacrifice);
         }
         let depth = self.prospective_depth(node, candidate);
         if let Some(hope) = self.futility(node, candidate, depth) {
             *best_value = hope.max(*best_value);
             if !candidate.is_noisy && candidate.count > self.params.futility_last_count {
-                picker.set_wants_quiets(hunts);
+                picker.set_wants_quiets(seeks_sacrifice);
             }
             return true;
         }

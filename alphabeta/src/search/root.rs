@@ -151,7 +151,11 @@ impl<I: Isa> Search<'_, I> {
             } else {
                 return;
             }
-            width = (width + 1 + width * params.aspiration_growth / 16).min(2 * INFINITE);
+            width += 1 + width * params.aspiration_growth / 16;
+            // Each failure also narrows the other side, so unstable values could go on failing.
+            if width >= INFINITE {
+                (alpha, beta) = (-INFINITE, INFINITE);
+            }
         }
     }
 

@@ -57,6 +57,20 @@ fn mates_count_from_the_end_of_the_line() {
 }
 
 #[test]
+fn a_mating_reply_is_seen_behind_many_captures() {
+    let game = game("4r1k1/5ppp/pp1p4/PPP5/8/8/5PPP/6K1 w - - 0 1");
+    for depth in 1..=4 {
+        let mut engine = Engine::new();
+        engine.worker.set_line(&game, &[]);
+        assert_eq!(
+            engine.check(uci(&game, "c5b6"), depth, -9000),
+            Some(Bound::AtMost(mated_in(2))),
+            "{depth}"
+        );
+    }
+}
+
+#[test]
 fn a_repetition_draws_only_if_its_first_occurrence_is_after_the_root() {
     let start = game("4k3/8/8/8/8/8/8/Q3K3 w - - 0 1");
     let mut shuffle = start.clone();

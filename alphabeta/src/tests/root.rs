@@ -240,3 +240,18 @@ fn threads_share_a_tiny_table() {
     };
     std::thread::scope(|scope| (0..4).for_each(|index| drop(scope.spawn(move || search(index)))));
 }
+
+#[test]
+fn a_mate_by_sacrifice_is_found_beside_an_easy_win() {
+    let game = game("4r2k/6pp/7N/8/2Q5/1PP5/PP3PPP/1NB2BK1 w - - 0 1");
+    let depth_of_mate = |sacrifice_lead| {
+        let mut engine = Engine::new();
+        engine.params.sacrifice_lead = sacrifice_lead;
+        let reports = engine.search(&game, 12).reports;
+        let found = reports.iter().find(|one| one.lines[0].value == mate_in(3));
+        found.unwrap().depth
+    };
+    let with_rule = depth_of_mate(Params::default().sacrifice_lead);
+    let without = depth_of_mate(30000);
+    assert!(with_rule < without, "{with_rule} {without}");
+}

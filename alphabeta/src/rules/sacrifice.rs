@@ -1,5 +1,5 @@
-//! The mate hunt: far ahead, material says little about a move, so forcing checks are spared the
-//! rules that would hide a sacrifice.
+//! Mates by sacrifice: far ahead, material says little about a move, so forcing checks are spared
+//! the rules that would hide one.
 
 use engine_core::Move;
 
@@ -8,19 +8,19 @@ use crate::search::{Node, Search, is_win};
 
 impl<I: Isa> Search<'_, I> {
     #[inline(always)]
-    pub fn hunts_mate(&self, node: &Node) -> bool {
-        node.alpha >= self.params.mate_hunt_lead
+    pub fn seeks_sacrifice(&self, node: &Node) -> bool {
+        node.alpha >= self.params.sacrifice_lead
     }
 
     /// Whether a move that gives check is neither pruned nor reduced. With a mate in hand only a
     /// quicker one matters, and any check may start it.
     #[inline(always)]
     pub fn spares_check(&self, node: &Node, check: Move) -> bool {
-        is_win(node.alpha) || self.hunts_mate(node) && self.is_forcing(node, check)
+        is_win(node.alpha) || self.seeks_sacrifice(node) && self.is_forcing(node, check)
     }
 
     #[cold]
     fn is_forcing(&self, node: &Node, check: Move) -> bool {
-        node.position.after(check).move_list().len() <= self.params.mate_hunt_replies as usize
+        node.position.after(check).move_list().len() <= self.params.sacrifice_replies as usize
     }
 }
