@@ -25,8 +25,10 @@ jobs:
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable && rustup default stable
+      - run: rustup update stable && rustup default stable && rustup component add llvm-tools
       - run: cargo build --release --locked --workspace --bins
+      - run: target/release/tribune nets get stockfish-19
+      - run: scripts/build-pgo stockfish-19 && cp target/pgo/tribune* target/release
       - run: target/release/tribune bench
       - run: scripts/archive target/release tribune-${{ matrix.platform }}
       - uses: actions/upload-artifact@v4
