@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (teacher, teacher_hash) = args.labelling.teacher()?;
+    let (teacher, teacher_hash) = args.labelling.teacher.load()?;
     let (net, _) = net_eval::load(args.weights.as_deref(), Device::Cpu)?;
     let net_hash = net_eval::sha256(args.weights.as_deref())?;
     args.games

@@ -1,12 +1,9 @@
 //! Plays a game by a search, and labels it with that search and with the teacher.
 
-use std::path::Path;
-
 use anyhow::Result;
 use engine_core::formats::pgn::GameResult;
 use engine_core::value::{UNITS_PER_CENTIPAWN, Value};
 use engine_core::{Game, Move, StaticEvaluator};
-use hybrid::catalogue::Slot;
 use nets::train::record::{GameRecord, MoveLabels, Ply};
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -14,24 +11,22 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::labels::Labeller;
-use super::{LONGEST_GAME, Player, result_of};
-use crate::{files, nnue_eval, pool};
+use super::teacher::Teacher;
+use super::{LONGEST_GAME, PLAYED_OUT, Player, result_of};
+use crate::pool;
 
 /// A game is won once the score has been this high for so many plies.
 const WINNING: Value = 1000 * UNITS_PER_CENTIPAWN;
 const WINNING_PLIES: u32 = 4;
-/// The share of games that go on all the same, so that the nets see mates.
-const PLAYED_OUT: f64 = 0.125;
 /// A game is drawn once it is this level, so many plies after the last capture or pawn move.
 const LEVEL: Value = 30 * UNITS_PER_CENTIPAWN;
 const STALLED_PLIES: u32 = 30;
 
 #[derive(clap::Args, Serialize)]
 pub struct Labelling {
-    /// The teacher: an NNUE, a name from `tribune nets list`, or `classical` [default: the embedded NNUE]
-    #[arg(long, value_name = "FILE")]
+    #[command(flatten)]
     #[serde(skip)]
-    eval_file: Option<String>,
+    pub teacher: Teacher,
     /// Leave out the quiescence value of every legal move, which only policies learn from
     #[arg(long)]
     no_move_values: bool,
@@ -53,24 +48,6 @@ pub trait Chooser: Send {
 }
 
 impl Labelling {
-    /// With the hash of its file.
-    pub fn teacher(&self) -> Result<(Box<dyn StaticEvaluator>, String)> {
-        Ok(match self.eval_file.as_deref() {
-            None => (
-                nets::embedded::nnue()?.evaluator(),
-                files::sha256(nets::embedded::NNUE)?,
-            ),
-            Some(name @ "classical") => (Box::new(nets::classical::Classical), name.to_owned()),
-            Some(path) => {
-                let path = files::net(Slot::Eval, Path::new(path))?;
-                (
-                    nnue_eval::load(&path)?.evaluator(),
-                    files::sha256_of(&path)?,
-                )
-            }
-        })
-    }
-
     pub fn player<C>(&self, chooser: C, teacher: &dyn StaticEvaluator) -> LabellingPlayer<'_, C> {
         LabellingPlayer {
             args: self,

@@ -1,4 +1,4 @@
-//! The cheap labels: a quiescence value for every move, and static values along side lines.
+//! The cheap labels: static and quiescence values, of a position, its moves or its side lines.
 
 use engine_core::value::{self, INFINITE, Value};
 use engine_core::{Move, MoveList, Position, StaticEvaluator, exchange_value};
@@ -16,6 +16,18 @@ const UNSOUND_PENALTY: Value = 200 * value::UNITS_PER_CENTIPAWN;
 pub struct Labeller(pub Box<dyn StaticEvaluator>);
 
 impl Labeller {
+    /// `None` in check.
+    pub fn static_value(&mut self, position: &Position) -> Option<Value> {
+        self.0.reset(position);
+        (!position.is_check()).then(|| self.0.score(position).value())
+    }
+
+    /// What the position is worth once the captures have been played out.
+    pub fn quiescence_value(&mut self, position: &Position) -> Value {
+        self.0.reset(position);
+        self.quiescence(position, [-INFINITE, INFINITE], 0)
+    }
+
     /// What each of the [`sorted_moves`] is worth once the captures have been played out.
     pub fn move_values(&mut self, position: &Position) -> Vec<i16> {
         self.0.reset(position);

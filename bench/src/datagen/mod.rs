@@ -1,12 +1,14 @@
-//! `datagen`: training data from the games of either search or of both, or from a PGN file.
+//! `datagen`: training data from the games of a search or a policy, or from a PGN file.
 
 mod hybrid_games;
 mod import;
 mod labelled;
 mod labels;
 mod output;
+mod rollouts;
 mod searched;
 mod self_play;
+mod teacher;
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +33,8 @@ use output::Output;
 
 /// A game that goes on longer is cut short.
 const LONGEST_GAME: usize = 400;
+/// The share of won games that go on all the same, so that the nets see mates.
+const PLAYED_OUT: f64 = 0.125;
 
 #[derive(clap::Subcommand)]
 pub enum Source {
@@ -38,6 +42,8 @@ pub enum Source {
     Alphabeta(searched::Args),
     /// The same, with the hybrid's moves and scores
     Hybrid(hybrid_games::Args),
+    /// Games of a policy with no search, with the teacher's score for every position
+    Rollouts(rollouts::Args),
     /// Games of the tree search against itself, as in AlphaZero
     SelfPlay(self_play::Args),
     /// The games of a PGN file, with their [%eval] comments
@@ -48,6 +54,7 @@ pub fn run(source: Source) -> Result<()> {
     match source {
         Source::Alphabeta(args) => searched::run(&args),
         Source::Hybrid(args) => hybrid_games::run(&args),
+        Source::Rollouts(args) => rollouts::run(&args),
         Source::SelfPlay(args) => self_play::run(&args),
         Source::Pgn(args) => import::run(&args),
     }

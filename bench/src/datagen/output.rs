@@ -107,7 +107,7 @@ impl Output {
             })?;
         for ply in &game.plies {
             let steps = ply.side_lines.iter().flatten();
-            self.labels[0] += usize::from(ply.best.is_some());
+            self.labels[0] += usize::from(ply.best.is_some() || ply.value.is_some());
             self.labels[1] += steps.filter(|(_, value)| value.is_some()).count();
         }
         let status = || (self.expected, format!("{} positions", self.labels[0]));

@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (teacher, hash) = args.labelling.teacher()?;
+    let (teacher, hash) = args.labelling.teacher.load()?;
     args.games.play(args, hash, || {
         let searcher = Searcher {
             depth: args.depth,

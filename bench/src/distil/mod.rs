@@ -14,7 +14,7 @@ use hybrid::catalogue::Slot;
 use serde::{Deserialize, Serialize};
 
 use crate::{datagen, files, nnue_eval, train};
-use recipe::{HYBRID, PORTIONS, PUPILS, Portion, Pupil};
+use recipe::{PORTIONS, PUPILS, Portion, Pupil};
 
 const RECORD: &str = "distil.json";
 const VERSION: u32 = 1;
@@ -208,7 +208,7 @@ impl Round<'_> {
         });
         let portions = PORTIONS
             .iter()
-            .filter(|portion| portion.name != HYBRID || tree_net.is_some());
+            .filter(|portion| !portion.needs_policy || tree_net.is_some());
         let portions = Vec::from_iter(portions);
         for (index, portion) in portions.iter().enumerate() {
             self.make(index, portion, tree_net.as_deref())?;
@@ -239,7 +239,7 @@ impl Round<'_> {
         words
             .path("--eval-file", &self.args.teacher)
             .path("--out", &self.data(portion));
-        if let Some(net) = tree_net.filter(|_| portion.name == HYBRID) {
+        if let Some(net) = tree_net.filter(|_| portion.needs_policy) {
             words.path("--weights", net);
         }
         self.perform(&format!("making {} games", portion.name), words)

@@ -6,36 +6,46 @@ pub struct Portion {
     /// At `--size 1`.
     pub games: u64,
     pub source: &'static str,
+    /// Its games need the last round's policy/value net, so a first round from nothing has none.
+    pub needs_policy: bool,
     /// How often the NNUE's training names it, and how often the policy/value net's.
     pub uses: [usize; 2],
 }
 
-/// Its games need the last round's policy/value net, so a first round from nothing has none.
-pub const HYBRID: &str = "hybrid";
-
-pub const PORTIONS: [Portion; 4] = [
+pub const PORTIONS: [Portion; 5] = [
     Portion {
-        name: "static",
-        games: 10_000,
-        source: "alphabeta --keep-close --depth 2 --side-lines 6 --no-move-values",
-        uses: [1, 0],
-    },
-    Portion {
-        name: "close",
-        games: 10_000,
+        name: "shallow",
+        games: 6_000,
         source: "alphabeta --keep-close --depth 3 --side-lines 1",
+        needs_policy: false,
         uses: [1, 1],
     },
     Portion {
         name: "deep",
-        games: 750,
-        source: "alphabeta --depth 8 --side-lines 4",
+        games: 500,
+        source: "alphabeta --depth 8 --side-lines 1",
+        needs_policy: false,
         uses: [1, 2],
     },
     Portion {
-        name: HYBRID,
-        games: 150,
+        name: "static",
+        games: 1_150_000,
+        source: "rollouts",
+        needs_policy: true,
+        uses: [1, 0],
+    },
+    Portion {
+        name: "quiescent",
+        games: 100_000,
+        source: "rollouts --quiescence",
+        needs_policy: true,
+        uses: [0, 1],
+    },
+    Portion {
+        name: "hybrid",
+        games: 80,
         source: "hybrid --side-lines 0",
+        needs_policy: true,
         uses: [0, 2],
     },
 ];
@@ -52,11 +62,11 @@ pub const PUPILS: [Pupil; 2] = [
     Pupil {
         name: "nnue",
         shape: "--shape layered --width 768",
-        training: "--epochs 2 --batch 4096 --learning-rate 0.001 --buffer 4000000",
+        training: "--epochs 1.5 --batch 4096 --learning-rate 0.002 --buffer 4000000",
     },
     Pupil {
         name: "policy",
         shape: "--width 512",
-        training: "--epochs 6 --batch 4096 --learning-rate 0.003 --buffer 4000000",
+        training: "--epochs 3 --batch 8192 --learning-rate 0.003 --buffer 4000000",
     },
 ];

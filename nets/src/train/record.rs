@@ -44,9 +44,9 @@ pub struct GameRecord {
 pub struct Ply {
     /// The move played.
     pub played: Move,
-    /// The position's value.
+    /// The position's value: a search's if there is a move to learn, and else a cheaper one.
     pub value: Option<i16>,
-    /// The move to learn. Without one, the ply only leads to the next.
+    /// The move to learn.
     pub best: Option<Move>,
     /// What is known of every legal move.
     pub moves: MoveLabels,

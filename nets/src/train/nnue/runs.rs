@@ -64,10 +64,10 @@ impl Run {
             let (position, ply) = &pair[1];
             // A search's value is no static label while a capture is pending.
             let label = match ply.best {
-                Some(best) if !position.is_check() && !position.is_noisy(best) => {
-                    target(ply.value, game.outcome(position.turn()), result_weight)
-                }
-                _ => NO_TARGET,
+                _ if position.is_check() => NO_TARGET,
+                Some(best) if position.is_noisy(best) => NO_TARGET,
+                Some(_) => target(ply.value, game.outcome(position.turn()), result_weight),
+                None => target(ply.value, None, 0.0),
             };
             (pair[0].1.played, label)
         });

@@ -225,6 +225,11 @@ impl Learner for SparseLearner {
     ) {
         for (position, ply) in game.replay() {
             let Some(policy) = targets::policy(&position, ply) else {
+                examples.extend(ply.value.map(|value| Example {
+                    position,
+                    chances: targets::chances(Some(value), None, 0.0),
+                    policy: Policy::default(),
+                }));
                 continue;
             };
             if let MoveLabels::Values(values) = &ply.moves {
