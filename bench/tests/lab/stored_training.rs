@@ -37,6 +37,7 @@ fn restore(lab: &Lab, header: &str, name: &str) {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             let small = (state >> 26) as i16 - 30;
             match tensor["dtype"].as_str().unwrap() {
+                "I8" => bytes.push(small as u8),
                 "I16" => bytes.extend(small.to_le_bytes()),
                 "I32" => bytes.extend(i32::from(small).to_le_bytes()),
                 _ => bytes.extend((f32::from(small) / 512.0).to_le_bytes()),
@@ -107,22 +108,35 @@ fn version_1_data_is_read_whole() {
 #[test]
 fn version_1_nets_give_the_same_outputs() {
     let lab = Lab::new();
-    let outputs = ["nnue", "policy"].map(|net| {
+    let outputs = ["nnue", "policy", "layered-nnue"].map(|net| {
         restore(&lab, &format!("{net}.json"), net);
         outputs(&lab, net)
     });
-    assert_eq!(outputs, ["70da52c406e2b4ef", "f9525cf6d196e4b2"]);
+    assert_eq!(
+        outputs,
+        ["70da52c406e2b4ef", "f9525cf6d196e4b2", "979f46e8b101bf4a"]
+    );
 }
 
 #[test]
 fn version_1_checkpoints_resume_and_hold_the_same_nets() {
     let lab = Lab::new();
     std::fs::write(lab.path("games.data"), fixture("games.data")).unwrap();
-    let outputs = ["nnue", "policy"].map(|net| {
-        restore(&lab, &format!("{net}-checkpoint.json"), &format!("{net}/checkpoint.safetensors"));
-        let report = lab.run(&format!("train {net} games.data --out {net} --width 128 --steps 2 --batch 16 --learning-rate 0.001"));
+    let settings = "games.data --width 128 --steps 2 --batch 16 --learning-rate 0.001";
+    let outputs = [
+        ("nnue", "nnue", ""),
+        ("policy", "policy", ""),
+        ("layered-nnue", "nnue", "--shape layered"),
+    ]
+    .map(|(run, net, shape)| {
+        let checkpoint = format!("{run}/checkpoint.safetensors");
+        restore(&lab, &format!("{run}-checkpoint.json"), &checkpoint);
+        let report = lab.run(&format!("train {net} {settings} --out {run} {shape}"));
         assert!(report.contains("from step 2 of 2"), "{report}");
-        outputs(&lab, &format!("{net}/{net}.safetensors"))
+        outputs(&lab, &format!("{run}/{net}.safetensors"))
     });
-    assert_eq!(outputs, ["77d353365b1d77f4", "027f5666711ebe13"]);
+    assert_eq!(
+        outputs,
+        ["77d353365b1d77f4", "027f5666711ebe13", "931aae2d3ba46c62"]
+    );
 }

@@ -96,7 +96,7 @@ fn with_no_tables_the_hybrid_wins_the_basic_endings_against_perfect_defence() {
 
 #[test]
 #[ignore = "reads TRIBUNE_DATA"]
-fn with_no_tables_the_tree_alone_mates_with_a_queen_or_a_rook() {
+fn with_no_tables_the_tree_alone_mates_with_a_queen_a_rook_or_two_bishops() {
     let (tables, _) = Tablebases::open(
         &data("syzygy").display().to_string(),
         ProbeOptions::default(),
@@ -107,10 +107,28 @@ fn with_no_tables_the_tree_alone_mates_with_a_queen_or_a_rook() {
         "8/8/8/4k3/8/8/8/KR6",
         "8/8/2k5/8/8/8/8/K6R",
         "7R/8/8/8/5k2/8/8/K7",
+        "8/8/8/4k3/8/8/8/KBB5",
+        "7B/8/8/8/5k2/8/8/K4B2",
     ] {
         for (start, _) in both_colours(&format!("{board} w - - 0 1"), "a1b2") {
             assert_wins(&mut searcher, &start, &tables, 100_000);
         }
+    }
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
+fn the_tree_alone_finds_every_mate_in_one_in_ten_playouts() {
+    let puzzles = std::fs::read_to_string(data("suites/lichess_puzzles.csv")).unwrap();
+    let puzzles = Vec::from_iter(puzzles.lines().filter(|line| line.contains("mateIn1")));
+    assert!(puzzles.len() >= 100);
+    let mut searcher = small(SearchMode::Mcts).build().unwrap();
+    for puzzle in puzzles {
+        let fields = Vec::from_iter(puzzle.split(','));
+        let mut game = game(fields[1], fields[2].split(' ').next().unwrap());
+        let outcome = searcher.search(&game, Limits::nodes(10)).unwrap();
+        game.play(outcome.best_move.unwrap()).unwrap();
+        assert_eq!(game.ending(), Some(Ending::Checkmate), "{puzzle}");
     }
 }
 

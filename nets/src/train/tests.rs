@@ -128,6 +128,42 @@ fn fuzz_training_data() {
     });
 }
 
+#[test]
+fn fuzz_own_nets() {
+    let samples = [
+        NnueLearner::flat(128, &mut rng(0)).unwrap().export(),
+        NnueLearner::layered(128, &mut rng(0)).unwrap().export(),
+        SparseLearner::new(128, crate::Device::Cpu, &mut rng(0))
+            .unwrap()
+            .export(),
+    ];
+    let start = [*engine_core::Game::new().position()];
+    engine_core::fuzz::run(&samples.map(Result::unwrap), 200, |bytes| {
+        let nnue =
+            crate::nnue::Network::from_bytes(bytes).map(|net| net.evaluator().score(&start[0]));
+        let case = (&start[..], start[0].move_list().to_vec());
+        let sparse = crate::sparse::Network::from_bytes(bytes)
+            .map(|net| graph::predict(&net, [case].into_iter()));
+        nnue.is_ok() || sparse.is_ok()
+    });
+}
+
+#[test]
+fn a_value_with_no_move_to_learn_teaches_both_nets_even_before_a_capture() {
+    let mut game = engine_core::Game::new();
+    let mut record = GameRecord::unlabelled(0, &game);
+    game.play_uci("e2e4 d7d5 e4d5 d8d5").unwrap();
+    record.plies.extend(game.moves().iter().map(|&played| Ply {
+        value: Some(90),
+        ..Ply::unlabelled(played)
+    }));
+    let (mut runs, mut examples) = (Vec::new(), Vec::new());
+    NnueLearner::examples(&record, 0.0, &mut rng(0), &mut runs);
+    SparseLearner::examples(&record, 0.0, &mut rng(0), &mut examples);
+    // A run has no place for the position that it starts from.
+    assert_eq!((NnueLearner::positions(&runs[0]), examples.len()), (3, 4));
+}
+
 /// Trains briefly, and returns how far the exported net is from the floats.
 fn learn_and_export<L: Learner>(mut learner: L, games: u64, steps: u64, rate: f32) -> Disagreement {
     let examples = examples::<L>(0..games);
