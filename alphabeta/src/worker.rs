@@ -10,7 +10,7 @@ use crate::isa::{Baseline, Isa};
 use crate::memory::Paged;
 use crate::ordering::Histories;
 use crate::search::{LOOKBACK, Search, Stack};
-use crate::{Host, Params, Table};
+use crate::{Host, Line, Params, Table};
 
 /// The greatest nominal depth.
 pub const MAX_DEPTH: u32 = 240;
@@ -209,6 +209,20 @@ impl SearchStack {
         let position = self.position?;
         with_search!(self, context, experience, host, |search| search
             .check(&position, played, depth, bar))
+    }
+
+    /// The exact score and line of `played`, on the terms of [`SearchStack::check`].
+    pub fn score(
+        &mut self,
+        context: Context<'_>,
+        experience: &mut Experience,
+        played: Move,
+        depth: u32,
+        host: &mut dyn Host,
+    ) -> Option<Line> {
+        let position = self.position?;
+        with_search!(self, context, experience, host, |search| search
+            .score(&position, played, depth))
     }
 
     fn run<I: Isa, T>(

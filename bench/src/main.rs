@@ -5,6 +5,7 @@ mod datagen;
 mod distil;
 mod engine;
 mod files;
+mod forecast;
 mod input;
 mod lab;
 mod limit;
@@ -63,6 +64,8 @@ enum Command {
     Train(train::Args),
     /// Makes data and trains both nets from a teacher, in rounds
     Distil(distil::Args),
+    /// How well a model of people predicts the moves of rated games
+    Forecast(forecast::Args),
     /// A policy/value net's outputs for positions given as JSON lines
     NetEval(net_eval::Args),
     /// A policy/value net's evaluations a second
@@ -91,6 +94,7 @@ fn run(command: Command) -> Result<()> {
             train::prepare_process(args.threads);
             resumable(|| distil::run(&args))
         }
+        Command::Forecast(args) => forecast::run(&args),
         Command::NetEval(args) => net_eval::run(args),
         Command::NetSpeed(args) => net_speed::run(args),
         Command::NnueEval(args) => nnue_eval::run(args),

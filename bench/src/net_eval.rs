@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use engine_core::formats::text::{Line, Lines};
-use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Prediction, Variant};
+use engine_core::{
+    EvaluatorError, EvaluatorSession, Game, Leaf, Move, Position, Prediction, Variant,
+};
 use hybrid::catalogue::Slot;
 use nets::isa::InstructionSet;
 use nets::{Described, Device};
@@ -63,6 +65,14 @@ pub fn sha256(value: Option<&Path>) -> Result<String> {
     }
 }
 
+/// A net that predicts people, after their rating.
+pub fn parse_rated(text: &str) -> Result<(u16, PathBuf)> {
+    let (rating, file) = text
+        .split_once('=')
+        .context("expected RATING=FILE, such as 1500=maia-1500")?;
+    Ok((rating.parse()?, file.into()))
+}
+
 fn locate(value: Option<&Path>) -> Result<Option<PathBuf>> {
     value
         .map(|value| files::net(Slot::Weights, value))
@@ -96,6 +106,17 @@ pub fn predict(session: &mut dyn EvaluatorSession, leaves: &[Leaf<'_>]) -> Resul
 }
 
 /// The probabilities that logits stand for.
+/// The prediction for the last position of a history, whose legal moves are `moves`.
+pub fn predict_last(
+    session: &mut dyn EvaluatorSession,
+    history: &[Position],
+    moves: &[Move],
+) -> Result<Prediction> {
+    let leaf = Leaf::new(history, &[], moves).context("there is no position")?;
+    let prediction = predict(session, &[leaf])?.pop();
+    prediction.context("the net gave no answer")
+}
+
 pub fn softmax(logits: &[f32]) -> Vec<f32> {
     let largest = logits.iter().copied().fold(f32::MIN, f32::max);
     let weights = logits.iter().map(|logit| libm::expf(logit - largest));
@@ -114,10 +135,7 @@ fn answer(line: &str, session: &mut dyn EvaluatorSession) -> Result<Answer> {
     game.play_uci(&query.moves.join(" "))?;
     let moves = game.position().move_list();
     ensure!(!moves.is_empty(), "the position has no legal move");
-    let leaf = Leaf::new(game.positions(), &[], &moves).context("the game has no position")?;
-    let prediction = predict(session, &[leaf])?
-        .pop()
-        .context("the net gave no answer")?;
+    let prediction = predict_last(session, game.positions(), &moves)?;
     let names = moves.iter().map(|played| played.to_uci(variant));
     Ok(Answer {
         query,

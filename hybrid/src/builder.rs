@@ -81,6 +81,27 @@ impl Builder {
         self.option("EvalFile", path.as_ref().display())
     }
 
+    /// Sets `HumanFile`.
+    pub fn human_file(self, path: impl AsRef<Path>) -> Self {
+        self.option("HumanFile", path.as_ref().display())
+    }
+
+    /// Sets `PracticalMargin`.
+    pub fn practical_margin(self, centipawns: u32) -> Self {
+        self.option("PracticalMargin", centipawns)
+    }
+
+    /// Sets `OpponentRating`.
+    pub fn opponent_rating(self, rating: u32) -> Self {
+        self.option("OpponentRating", rating)
+    }
+
+    /// The model of people, whatever their rating, while `HumanFile` is empty.
+    pub fn human_evaluator(mut self, evaluator: Arc<dyn PolicyValueEvaluator>) -> Self {
+        self.supplied.human = Some(evaluator);
+        self
+    }
+
     /// The evaluator for alpha-beta while `EvalFile` is empty.
     pub fn static_evaluator(mut self, evaluator: Arc<dyn StaticEvaluator>) -> Self {
         self.supplied.static_evaluator = Some(evaluator);

@@ -30,11 +30,19 @@ pub enum Error {
     #[error("{option} {} was not loaded: {cause}", path.display())]
     #[non_exhaustive]
     Net {
-        /// `WeightsFile` or `EvalFile`.
+        /// `WeightsFile`, `EvalFile` or `HumanFile`.
         option: &'static str,
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
+        #[source]
+        cause: EvaluatorError,
+    },
+    /// The model of people gave an error or an unusable prediction.
+    #[error("the model of people failed: {cause}")]
+    #[non_exhaustive]
+    Forecast {
+        /// What it did.
         #[source]
         cause: EvaluatorError,
     },
@@ -81,6 +89,13 @@ pub enum Fault {
     #[error("the policy/value evaluator failed: {cause}")]
     #[non_exhaustive]
     Evaluator {
+        /// What it did.
+        cause: String,
+    },
+    /// The model of people gave an error or an unusable prediction, so there was no practical play.
+    #[error("the model of people failed: {cause}")]
+    #[non_exhaustive]
+    HumanModel {
         /// What it did.
         cause: String,
     },

@@ -1,4 +1,4 @@
-//! Which two evaluators the settings call for, and loading them.
+//! Which evaluators the settings call for, and loading them.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -10,6 +10,7 @@ use nets::classical::Classical;
 use crate::catalogue::{self, Entry, Slot};
 use crate::decision::Grades;
 use crate::exam::{self, Grade};
+use crate::people::People;
 use crate::settings::Config;
 use crate::{Error, SearchMode};
 
@@ -35,7 +36,16 @@ fn load_named<T: ?Sized>(
     load: impl FnOnce(&Path) -> Loaded<T>,
     notes: &mut Vec<String>,
 ) -> Result<Arc<T>, Error> {
-    let option = slot.option();
+    load_for(slot.option(), slot, value, load, notes)
+}
+
+fn load_for<T>(
+    option: &'static str,
+    slot: Slot,
+    value: &Path,
+    load: impl FnOnce(&Path) -> Result<(T, String), EvaluatorError>,
+    notes: &mut Vec<String>,
+) -> Result<T, Error> {
     let loaded = catalogue::locate(slot, value).and_then(|path| load(&path));
     let (net, description) = loaded.map_err(|cause| Error::Net {
         option,
@@ -114,6 +124,7 @@ fn warm_up(net: &dyn PolicyValueEvaluator) -> Result<(), EvaluatorError> {
 pub(crate) struct Supplied {
     pub(crate) static_evaluator: Option<Arc<dyn StaticEvaluator>>,
     pub(crate) policy: Option<Arc<dyn PolicyValueEvaluator>>,
+    pub(crate) human: Option<Arc<dyn PolicyValueEvaluator>>,
     pub(crate) default_eval: Option<&'static Entry>,
     pub(crate) default_weights: Option<&'static Entry>,
 }
@@ -127,6 +138,17 @@ impl Supplied {
             default,
             config,
         )
+    }
+
+    fn people(&self, config: &Config, notes: &mut Vec<String>) -> Result<People, Error> {
+        match (config.human_file.as_str(), &self.human) {
+            ("", Some(net)) => Ok(People::Fixed(net.clone())),
+            (value, _) if value.is_empty() || catalogue::is_embedded(value) => People::embedded(),
+            (value, _) => {
+                let load = |path: &Path| People::load(path, config.device);
+                load_for("HumanFile", Slot::Weights, value.as_ref(), load, notes)
+            }
+        }
     }
 
     fn weights_source<'a>(&self, config: &'a Config) -> Source<'a> {
@@ -164,7 +186,10 @@ impl<'a> Source<'a> {
 #[derive(Clone)]
 pub(crate) struct Evaluators {
     pub(crate) static_evaluator: Arc<dyn StaticEvaluator>,
+    /// The tree's net, or while the strength is limited the model of people at that level.
     pub(crate) policy: Arc<dyn PolicyValueEvaluator>,
+    pub(crate) people: People,
+    tree_net: Arc<dyn PolicyValueEvaluator>,
     /// Each is kept for as long as its evaluator.
     static_grade: OnceLock<Grade>,
     policy_grade: OnceLock<Grade>,
@@ -198,7 +223,7 @@ impl Evaluators {
             .filter(|(old, _)| supplied.weights_source(old) == source && old.device == device);
         let load = |path: &Path| load_policy(path, device);
         let policy = match (same_weights, source) {
-            (Some((_, kept)), _) => Some(kept.policy.clone()),
+            (Some((_, kept)), _) => Some(kept.tree_net.clone()),
             (_, Source::Embedded) => None,
             (_, Source::Supplied) => supplied.policy.clone(),
             (_, Source::Default(entry)) => load_default(entry, device, load, notes),
@@ -206,10 +231,24 @@ impl Evaluators {
                 Some(load_named(Slot::Weights, value.as_ref(), load, notes)?)
             }
         };
-        let policy = policy.map_or_else(|| embedded_policy(device), Ok)?;
+        let tree_net = policy.map_or_else(|| embedded_policy(device), Ok)?;
+
+        let same_people = current
+            .filter(|(old, _)| (&old.human_file, old.device) == (&config.human_file, device));
+        let people = match same_people {
+            Some((_, kept)) => kept.people.clone(),
+            None => supplied.people(config, notes)?,
+        };
+        let policy = match (config.imitated_rating(), same_people) {
+            (None, _) => tree_net.clone(),
+            (rating, Some((old, kept))) if old.imitated_rating() == rating => kept.policy.clone(),
+            (Some(rating), _) => people.at(rating),
+        };
         Ok(Self {
             static_evaluator,
             policy,
+            people,
+            tree_net,
             static_grade: same_eval
                 .map(|(_, kept)| kept.static_grade.clone())
                 .unwrap_or_default(),
@@ -227,7 +266,7 @@ impl Evaluators {
                 .get_or_init(|| exam::grade_static(self.static_evaluator.clone())),
             net: *self
                 .policy_grade
-                .get_or_init(|| exam::grade_net(self.policy.clone())),
+                .get_or_init(|| exam::grade_net(self.tree_net.clone())),
         })
     }
 

@@ -25,7 +25,9 @@ mod evaluators;
 mod exam;
 mod memory;
 mod outcome;
+mod people;
 mod pool;
+mod practical;
 mod search;
 mod searcher;
 mod settings;
@@ -43,7 +45,8 @@ pub use engine_core::{
 };
 pub use error::{Error, Fault};
 pub use evaluators::{load_eval_file, load_weights_file};
-pub use outcome::{Decider, Line, Outcome, RootMove, Verdict};
+pub use outcome::{Decider, Line, Outcome, Practical, RootMove, Verdict};
+pub use people::Forecast;
 pub use searcher::Searcher;
 pub use settings::{
     OVERRIDES, OptionKind, OptionSpec, Preset, SearchMode, Settings, VetoSchedule, options,

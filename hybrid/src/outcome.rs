@@ -30,6 +30,9 @@ pub struct Outcome {
     pub decided_by: Decider,
     /// In `hybrid` mode, how far the tree was trusted and what that set.
     pub trust: Option<Trust>,
+    /// With `PracticalMargin`, how the move is expected to fare against a person. `None` where
+    /// alpha-beta's move was played unweighed, as in a won position.
+    pub practical: Option<Practical>,
     /// The root search's best move.
     pub alphabeta_move: Option<Move>,
     /// The tree's favourite, with vetoes and the guard left aside.
@@ -56,6 +59,16 @@ pub struct Outcome {
     /// Set if a part of the search failed, with the cause. The move is then the best that the
     /// other parts found.
     pub degraded: Option<Fault>,
+}
+
+/// What a move promises against a person.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Practical {
+    /// The score to expect: 1 for a win, and a half for a draw.
+    pub chances: f32,
+    /// The rating of the person.
+    pub rating: u32,
 }
 
 /// One line of play.
@@ -89,6 +102,8 @@ pub enum Decider {
     Fallback,
     /// The opening book.
     Book,
+    /// Practical play, against alpha-beta's preference.
+    Practical,
 }
 
 /// What the tree knows of one root move.

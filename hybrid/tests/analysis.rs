@@ -17,6 +17,7 @@ fn tempted(game: &Game, grab: &str) -> Searcher {
     let policy = favouring(game.position().parse_uci(grab).unwrap());
     small(SearchMode::Hybrid)
         .eval_file("classical")
+        .human_evaluator(policy.clone())
         .policy_evaluator(policy)
         .build()
         .unwrap()

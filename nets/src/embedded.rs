@@ -1,13 +1,20 @@
-//! The two nets that are built in. `docs/embedded-nets.md` has their recipes.
+//! The nets that are built in. `docs/embedded-nets.md` has their recipes.
 
 use crate::container::ContainerError;
 use crate::nnue::{self, NnueError};
-use crate::sparse;
+use crate::{human, sparse};
 
 /// The file of the NNUE.
 pub static NNUE: &[u8] = include_bytes!("../embedded/nnue.safetensors");
 /// The file of the policy/value net.
 pub static POLICY: &[u8] = include_bytes!("../embedded/policy.safetensors");
+/// The file of the model of people.
+pub static HUMAN: &[u8] = include_bytes!("../embedded/human.safetensors");
+
+/// The default `HumanFile`.
+pub fn human() -> Result<human::Network, ContainerError> {
+    human::Network::from_bytes(HUMAN)
+}
 
 /// The default `EvalFile`.
 pub fn nnue() -> Result<nnue::Network, NnueError> {
@@ -30,8 +37,12 @@ pub(crate) mod tests {
     use crate::isa::InstructionSet;
 
     #[test]
-    fn both_nets_fit_in_nine_megabytes() {
-        assert!(NNUE.len() + POLICY.len() <= 9_000_000);
+    fn each_net_is_under_ten_megabytes() {
+        assert!(
+            [NNUE, POLICY, HUMAN]
+                .iter()
+                .all(|net| net.len() < 10_000_000)
+        );
     }
 
     #[test]

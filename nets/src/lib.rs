@@ -4,6 +4,7 @@ pub mod classical;
 pub mod container;
 mod device;
 pub mod embedded;
+pub mod human;
 pub mod isa;
 mod kernels;
 pub mod lc0;

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use hybrid::{OptionKind, Settings};
 
-use crate::{analyse, annotate, nets};
+use crate::{analyse, annotate, nets, prepare};
 
 /// Options by their UCI names, with their values.
 pub type Options = Vec<(&'static str, String)>;
@@ -24,6 +24,7 @@ pub enum Action {
     Bench,
     Nets(nets::Command),
     OptionReference,
+    Prepare(prepare::Args),
     Spsa,
 }
 
@@ -51,6 +52,7 @@ fn option_argument(name: &'static str) -> Arg {
     aliases.dedup();
     aliases.retain(|alias| *alias != flag);
     Arg::new(name)
+        .visible_aliases((name == "OpponentRating").then_some("rating"))
         .long(flag)
         .aliases(aliases)
         .value_name("VALUE")
@@ -92,7 +94,12 @@ fn command() -> Command {
         .subcommand(
             annotate::Args::augment_args(Command::new("annotate"))
                 .about("Writes games back with scores, marks, refutations and traps")
-                .after_help("With no limit it takes 300 ms a position. Threads defaults to every core."),
+                .after_help("With no limit it takes 300 ms a position. Threads defaults to every core, and --rating to each player's Elo tag."),
+        )
+        .subcommand(
+            prepare::Args::augment_args(Command::new("prepare"))
+                .about("Writes an opening repertoire against people of a rating, as PGN")
+                .after_help("--rating is the opponents'. --practical-margin is what a line may risk, here 100 by default."),
         )
         .subcommand(
             nets::Command::augment_subcommands(Command::new("nets"))
@@ -146,6 +153,7 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
         Some(("annotate", given)) => Action::Annotate(arguments(given)),
         Some(("bench", _)) => Action::Bench,
         Some(("nets", given)) => Action::Nets(arguments(given)),
+        Some(("prepare", given)) => Action::Prepare(arguments(given)),
         Some(("spsa", _)) => Action::Spsa,
         Some(("option-reference", _)) => Action::OptionReference,
         Some((first, rest)) => Action::Uci {
@@ -157,6 +165,10 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
         options,
         show_tunables: matches.get_flag("show-tunables") || crate::openbench::IS_ITS_BUILD,
     })
+}
+
+pub fn is_given(options: &Options, wanted: &str) -> bool {
+    options.iter().any(|(name, _)| *name == wanted)
 }
 
 pub fn apply(

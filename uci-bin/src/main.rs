@@ -11,6 +11,7 @@ mod nets;
 mod openbench;
 mod output;
 mod pictures;
+mod prepare;
 mod rows;
 mod uci;
 mod wording;
@@ -51,6 +52,7 @@ fn run(invocation: Invocation) -> Result<(), Box<dyn std::error::Error>> {
             output::line(&manual::option_table());
             Ok(())
         }
+        Action::Prepare(args) => prepare::run(&args, &options).map_err(with_causes),
         Action::Spsa => {
             output::line(&openbench::spsa_list());
             Ok(())

@@ -8,7 +8,7 @@ pub fn option_table() -> String {
         let default = match option.kind {
             // The only default that depends on the machine.
             _ if option.name == "Threads" => "2, or 1 on one core".to_owned(),
-            OptionKind::Path | OptionKind::Button => String::new(),
+            OptionKind::Path | OptionKind::Text | OptionKind::Button => String::new(),
             kind => format!("`{}`", kind.default_value()),
         };
         table += &format!(

@@ -6,11 +6,12 @@ use hybrid::analysis::{Analysis, Candidate, Standing};
 
 use crate::wording::{chances, grouped, percent, score_and_depth, verdict};
 
-const COLUMNS: [&str; 8] = [
+const COLUMNS: [&str; 9] = [
     "Move",
     "Score",
     "W/D/L",
     "Depth",
+    "People",
     "Prior",
     "Visits",
     "Tree W/D/L",
@@ -36,8 +37,8 @@ impl<'a> Rows<'a> {
             others.truncate(count.saturating_sub(listed.len()));
             listed.extend(others);
         }
-        let all: Vec<[String; 8]> = listed.iter().map(|candidate| cells(candidate)).collect();
-        let kept = |row: &[String; 8]| {
+        let all: Vec<[String; 9]> = listed.iter().map(|candidate| cells(candidate)).collect();
+        let kept = |row: &[String; 9]| {
             let is_used = |&column: &usize| all.iter().any(|row| !row[column].is_empty());
             let used = (0..COLUMNS.len()).filter(is_used);
             used.map(|column| row[column].clone()).collect()
@@ -49,7 +50,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn cells(candidate: &Candidate) -> [String; 8] {
+fn cells(candidate: &Candidate) -> [String; 9] {
     let [score, depth] = score_and_depth(candidate);
     let wdl = candidate.examination.as_ref().and(candidate.wdl);
     let visits = candidate.prior.map(|_| grouped(candidate.visits));
@@ -58,6 +59,7 @@ fn cells(candidate: &Candidate) -> [String; 8] {
         score,
         wdl.map(chances).unwrap_or_default(),
         depth,
+        candidate.human_share.map(percent).unwrap_or_default(),
         candidate.prior.map(percent).unwrap_or_default(),
         visits.unwrap_or_default(),
         candidate.tree_wdl.map(chances).unwrap_or_default(),

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use hybrid::analysis::{
-    Analysis, Candidate, Check, MoveReview, Standing, TablebaseEntry, TablebaseResult, in_words,
+    Analysis, Candidate, Check, MoveReview, Standing, TablebaseEntry, TablebaseResult, Trap,
+    in_percent, in_words,
 };
 use hybrid::{Color, Score, Wdl};
 
@@ -91,6 +92,23 @@ pub fn before_and_after(review: &MoveReview) -> [String; 2] {
             tablebase_result(entry, review.mover())
         }
         _ => standing_of_white(score),
+    })
+}
+
+/// How many people fall into a trap: `31% of players rated 1500`.
+pub fn liking(review: &MoveReview, trap: &Trap) -> String {
+    format!(
+        "{} of players rated {}",
+        in_percent(trap.prior),
+        review.rating
+    )
+}
+
+/// What follows the name of the best move: ` (12% of players rated 1500 find it)`.
+pub fn finders(review: &MoveReview) -> String {
+    let found = review.best_share.map(in_percent);
+    found.map_or_else(String::new, |share| {
+        format!(" ({share} of players rated {} find it)", review.rating)
     })
 }
 

@@ -1,12 +1,12 @@
-//! The zero-window search behind a veto.
+//! Searches of a single move: the zero-window one behind a veto, and one for its exact score.
 
-use engine_core::value::{MATE, Value, mate_in};
+use engine_core::value::{INFINITE, MATE, Value, mate_in};
 use engine_core::{Move, Position};
 
 use super::{Node, Request, Search};
 use crate::isa::Isa;
 use crate::table::Kind;
-use crate::{Bound, MAX_DEPTH};
+use crate::{Bound, Line, MAX_DEPTH};
 
 impl<I: Isa> Search<'_, I> {
     /// Searches `played` as the root would search one of its later moves, without reduction.
@@ -35,6 +35,28 @@ impl<I: Isa> Search<'_, I> {
         } else {
             Some(Bound::AtMost(value))
         }
+    }
+
+    /// Searches `played` as the root would search its first move.
+    pub fn score(&mut self, position: &Position, played: Move, depth: u32) -> Option<Line> {
+        if !position.is_legal(played) || !self.meter.take_node(self.experience) {
+            return None;
+        }
+        let (child, last) = (position.after(played), depth.clamp(1, MAX_DEPTH) as i32);
+        self.descend(position, 0, played, &child);
+        let mut value = 0;
+        // Every other depth is enough to order the moves.
+        for depth in (2 - last % 2..=last).step_by(2) {
+            self.root_depth = depth;
+            let request = Request::full_window(1, depth - 1, -INFINITE, INFINITE);
+            value = -self.search::<true>(&child, request);
+        }
+        self.ascend();
+        (!self.is_aborted()).then(|| Line {
+            value,
+            is_lower_bound: false,
+            moves: [&[played], self.stack.variation(1)].concat(),
+        })
     }
 
     /// Puts a mating reply into the table, since a shallow search may prune it as a late move.

@@ -102,6 +102,7 @@ impl<C: Chooser> Player for LabellingPlayer<'_, C> {
                     false => MoveLabels::Values(self.labeller.move_values(&position)),
                 },
                 side_lines,
+                person: None,
             });
             game.play(played)?;
 

@@ -5,6 +5,7 @@ mod import;
 mod labelled;
 mod labels;
 mod output;
+mod people;
 mod rollouts;
 mod searched;
 mod self_play;
@@ -46,6 +47,8 @@ pub enum Source {
     Rollouts(rollouts::Args),
     /// Games of the tree search against itself, as in AlphaZero
     SelfPlay(self_play::Args),
+    /// Games of nets that predict people, with all their predictions
+    People(people::Args),
     /// The games of a PGN file, with their [%eval] comments
     Pgn(import::Args),
 }
@@ -56,6 +59,7 @@ pub fn run(source: Source) -> Result<()> {
         Source::Hybrid(args) => hybrid_games::run(&args),
         Source::Rollouts(args) => rollouts::run(&args),
         Source::SelfPlay(args) => self_play::run(&args),
+        Source::People(args) => people::run(&args),
         Source::Pgn(args) => import::run(&args),
     }
 }

@@ -5,9 +5,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use engine_core::value::{UNITS_PER_CENTIPAWN, Value};
-use engine_core::{EvaluatorSession, Game, Leaf, Move, Position};
+use engine_core::{EvaluatorSession, Game, Move, Position};
 use nets::Device;
 use nets::train::record::{GameRecord, Ply};
 use rand::Rng;
@@ -78,13 +78,10 @@ impl Roller {
         rng: &mut ChaCha8Rng,
     ) -> Result<Option<Move>> {
         let moves = history.last().map(Position::move_list).unwrap_or_default();
-        let Some(leaf) = Leaf::new(history, &[], &moves).filter(|_| !moves.is_empty()) else {
+        if moves.is_empty() {
             return Ok(None);
-        };
-        let session = &mut self.session;
-        let predictions = session.submit(&[leaf]).and_then(|()| session.collect());
-        let prediction = predictions.map_err(|error| anyhow!(error))?.pop();
-        let mut prediction = prediction.context("the net gave no answer")?;
+        }
+        let mut prediction = net_eval::predict_last(&mut *self.session, history, &moves)?;
         let lead = prediction.wdl.win - prediction.wdl.loss;
         for logit in &mut prediction.logits {
             *logit /= temperature * (1.0 + HANDICAP * lead);

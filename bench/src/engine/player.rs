@@ -12,6 +12,7 @@ use hybrid::{OptionKind, Settings, Tunable};
 use serde::{Deserialize, Serialize};
 
 use super::{CHESS960, Engine, Spec};
+use crate::lab::Handicap;
 use crate::limit::Limit;
 use crate::{files, naps};
 
@@ -36,6 +37,12 @@ pub struct Player {
     pub id: String,
     /// The factor on its limit.
     pub odds: f64,
+    /// Its own limit for each move, in place of the experiment's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub playouts: Option<u64>,
+    /// The man that it starts each game without.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without: Option<Handicap>,
     /// The value of every option, and of each tunable that is not at its default.
     pub settings: BTreeMap<String, String>,
     /// SHA-256 of the binary, and of each file that an option or argument names.
@@ -83,6 +90,8 @@ impl Player {
             command: spec.command.clone(),
             id: concat!("Tribune ", env!("CARGO_PKG_VERSION")).to_owned(),
             odds: spec.odds.unwrap_or(1.0),
+            playouts: spec.playouts,
+            without: spec.without,
             settings: BTreeMap::new(),
             hashes: BTreeMap::new(),
             playout_cost: None,
@@ -113,6 +122,11 @@ impl Player {
     /// Whether it takes `go playouts`, which came with `UCI_AnalyseMode`.
     pub fn knows_playouts(&self) -> bool {
         self.is_tribune() && self.settings.contains_key("UCI_AnalyseMode")
+    }
+
+    /// What it gets where the experiment gives `limit`.
+    pub fn limit(&self, limit: Limit) -> Limit {
+        self.playouts.map_or(limit, Limit::Nodes).scaled(self.odds)
     }
 
     /// The arguments of `go` for any limit but a clock.

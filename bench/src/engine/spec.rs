@@ -1,6 +1,9 @@
 //! A player as it is written on the command line: `name=tight,VetoMargin=30`.
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+
+use crate::lab::Handicap;
 
 /// What a first word with no `=` stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +18,8 @@ pub struct Spec {
     /// The program and its arguments. Empty for the built-in Tribune.
     pub command: Vec<String>,
     pub odds: Option<f64>,
+    pub playouts: Option<u64>,
+    pub without: Option<Handicap>,
     pub options: Vec<(String, String)>,
 }
 
@@ -56,6 +61,21 @@ impl Spec {
                         .ok()
                         .filter(|odds| (0.001..=1000.0).contains(odds));
                     spec.odds = Some(odds.context("odds is a factor from 0.001 to 1000")?);
+                    described.push(item);
+                }
+                "playouts" => {
+                    let count = value.parse().ok().filter(|&count| count > 0);
+                    let count = count.context("playouts is a whole number above 0")?;
+                    ensure!(
+                        spec.playouts.replace(count).is_none(),
+                        "playouts is set twice"
+                    );
+                    described.push(item);
+                }
+                "without" => {
+                    let man = Handicap::from_str(value, true).ok();
+                    let man = man.context("without is knight, bishop, rook or queen")?;
+                    ensure!(spec.without.replace(man).is_none(), "without is set twice");
                     described.push(item);
                 }
                 _ if spec.option(key).is_some() => bail!("{key} is set twice"),
@@ -116,8 +136,9 @@ impl Spec {
 /// The value of an option or an argument may hold commas, unless a `=` follows them.
 fn items(text: &str) -> Vec<String> {
     let takes_commas = |item: &str| {
-        item.split_once('=')
-            .is_some_and(|(key, _)| !["name", "cmd", "odds"].contains(&key.trim()))
+        item.split_once('=').is_some_and(|(key, _)| {
+            !["name", "cmd", "odds", "playouts", "without"].contains(&key.trim())
+        })
     };
     let mut items: Vec<String> = Vec::new();
     for part in text.split(',') {
@@ -162,6 +183,8 @@ mod tests {
             "A=1,a=2",
             "mcts,SearchMode=hybrid",
             "odds=0",
+            "playouts=0",
+            "without=king",
             "arg=x",
             "A=1\nquit",
         ] {

@@ -4,6 +4,7 @@ mod adjudication;
 pub mod contest;
 mod experiment;
 pub mod folders;
+mod handicap;
 mod openings;
 mod plan;
 mod record;
@@ -15,6 +16,7 @@ mod summary;
 mod warnings;
 
 pub use experiment::Design;
+pub use handicap::Handicap;
 pub use record::Usage;
 pub use session::{DEFAULT_HOME, Session, SessionArgs};
 pub use shard::Shard;

@@ -77,7 +77,7 @@ pub struct Table<'a> {
 
 impl<'a> Side<'a> {
     pub fn new(seat: usize, player: &'a Player, limit: Limit) -> Self {
-        let limit = limit.scaled(player.odds);
+        let limit = player.limit(limit);
         let remaining = match limit {
             Limit::Clock(control) => Duration::from_millis(control.base_ms),
             _ => Duration::ZERO,
@@ -178,25 +178,24 @@ impl<'a> Table<'a> {
     fn orders(&self, colour: Color) -> (String, Duration) {
         let side = &self.sides[place(colour)];
         let margin = Duration::from_millis(self.rules.time_margin_ms.into());
-        match (side.limit, self.sides.each_ref().map(|side| side.limit)) {
-            (Limit::Clock(own), [Limit::Clock(white), Limit::Clock(black)]) => {
+        match side.limit {
+            Limit::Clock(own) => {
+                let [winc, binc] = self.sides.each_ref().map(|side| match side.limit {
+                    Limit::Clock(control) => control.increment_ms,
+                    _ => 0,
+                });
                 let [wtime, btime] = self
                     .sides
                     .each_ref()
                     .map(|side| side.remaining.as_millis().max(1));
-                let mut go = format!(
-                    "wtime {wtime} btime {btime} winc {} binc {}",
-                    white.increment_ms, black.increment_ms
-                );
+                let mut go = format!("wtime {wtime} btime {btime} winc {winc} binc {binc}");
                 if let Some(moves) = own.moves {
                     go += &format!(" movestogo {}", moves - side.usage.moves % moves);
                 }
                 (go, side.remaining + margin)
             }
-            (Limit::Movetime(time), _) => {
-                (side.limit.to_string(), Duration::from_millis(time) + margin)
-            }
-            (limit, _) => (
+            Limit::Movetime(time) => (side.limit.to_string(), Duration::from_millis(time) + margin),
+            limit => (
                 side.player.go(limit),
                 Duration::from_secs(self.rules.timeout_seconds.into()),
             ),

@@ -131,7 +131,11 @@ impl Session {
     /// Plays one game between `players`, who are indexed by seat, and stores it.
     pub fn play(&self, stable: &mut Stable, index: u64, players: &[Player]) -> Result<()> {
         let fixture = self.experiment.fixture(index);
-        let opening = self.openings.of_round(fixture.round)?;
+        let handicaps = fixture.seats.map(|seat| players[seat].without);
+        let opening = super::handicap::opening(&self.openings, fixture.round, handicaps)?;
+        let mut rules = self.experiment.rules;
+        // At odds, both engines would call the game lost before it began.
+        rules.adjudication.take_if(|_| handicaps != [None; 2]);
         let mut is_repeat = false;
         let record = stable.awake(|stable| {
             if std::mem::replace(&mut is_repeat, true) {
@@ -144,7 +148,7 @@ impl Session {
             let sides = fixture
                 .seats
                 .map(|seat| Side::new(seat, &players[seat], self.experiment.limit));
-            let mut table = Table::new(sides, opening.clone(), self.experiment.rules);
+            let mut table = Table::new(sides, opening.clone(), rules);
             let conclusion = table.play(stable)?;
             Record::new(fixture, table, conclusion, &self.cpu)
         })?;

@@ -26,7 +26,7 @@ pub fn of_setup(experiment: &Experiment) -> Vec<String> {
                 &player.settings,
                 &player.hashes,
                 &player.command,
-                player.odds,
+                (player.odds, player.playouts, player.without),
                 player.playout_cost,
             )
         });
@@ -105,7 +105,10 @@ fn unequal_compute(experiment: &Experiment, usage: &BTreeMap<[usize; 2], Usage>)
         let (player, opponent) = (&experiment.players[seat], &experiment.players[opposite]);
         let other = &usage[&[opposite, seat]];
         let ratio = (own.cpu_seconds / own.moves as f64) / (other.cpu_seconds / other.moves as f64);
-        if own.cpu_seconds >= MIN_CPU_SECONDS && ratio > CPU_TOLERANCE * player.odds / opponent.odds
+        let is_on_own_limit = player.playouts.or(opponent.playouts).is_some();
+        if !is_on_own_limit
+            && own.cpu_seconds >= MIN_CPU_SECONDS
+            && ratio > CPU_TOLERANCE * player.odds / opponent.odds
         {
             warnings.push(format!(
                 "unequal compute: {} used {ratio:.2} times the CPU of {} a move",
@@ -113,7 +116,10 @@ fn unequal_compute(experiment: &Experiment, usage: &BTreeMap<[usize; 2], Usage>)
             ));
         }
         let share = own.cpu_seconds / own.seconds / player.threads() as f64;
-        if experiment.limit.is_timed() && own.seconds >= MIN_CPU_SECONDS && share < MIN_CPU_SHARE {
+        if player.limit(experiment.limit).is_timed()
+            && own.seconds >= MIN_CPU_SECONDS
+            && share < MIN_CPU_SHARE
+        {
             warnings.push(format!(
                 "{} ran for only {:.0}% of its threads' time against {}: the machine was busy, or they idled",
                 player.name,

@@ -28,7 +28,13 @@ pub fn conditions(players: &[Player], limit: Limit) -> String {
         amounts(&|player| player.settings.get("Hash").cloned())
             .map(|hash| format!("hash {hash} MiB")),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let own = players.iter().flat_map(|player| {
+        let playouts = player.playouts.map(|count| format!("playouts {count}"));
+        let without = player.without.map(|man| format!("no {}", man.name()));
+        let given = playouts.into_iter().chain(without);
+        given.map(|given| format!("{given} for {}", player.name))
+    });
+    Vec::from_iter(parts.into_iter().flatten().chain(own)).join(", ")
 }
 
 /// What is needed to repeat a result. `files` are names with their hashes.

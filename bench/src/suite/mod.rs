@@ -323,7 +323,7 @@ impl Examiner {
 
     fn answer(&self, stable: &mut Stable, seat: usize, case: &Case) -> Result<(MoveResult, Usage)> {
         let player = &self.players[seat];
-        let limit = self.limit.scaled(player.odds);
+        let limit = player.limit(self.limit);
         let allowed = self.timeout
             + if let Limit::Movetime(time) = limit {
                 Duration::from_millis(time)

@@ -1,4 +1,4 @@
-//! `train`: an NNUE or a policy/value net, from the files of `datagen`.
+//! `train`: an NNUE, a policy/value net or a model of people, from the files of `datagen`.
 
 mod checkpoint;
 mod data;
@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::{ValueEnum, value_parser};
 use nets::Device;
-use nets::train::{NnueLearner, ResnetLearner, SparseLearner};
+use nets::train::{HumanLearner, NnueLearner, ResnetLearner, SparseLearner};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,8 @@ enum Net {
     Policy,
     /// For WeightsFile: an AlphaZero-style ResNet, which wants a GPU
     Resnet,
+    /// For HumanFile: a model of people by rating, from the games of `datagen people`
+    Human,
 }
 
 impl Net {
@@ -41,6 +43,7 @@ impl Net {
             Self::Nnue => "nnue.safetensors",
             Self::Policy => "policy.safetensors",
             Self::Resnet => "resnet.pb.gz",
+            Self::Human => "human.safetensors",
         })
     }
 }
@@ -60,8 +63,8 @@ pub struct Args {
     /// What follows an NNUE's first layer [default: flat]
     #[arg(long)]
     shape: Option<Layers>,
-    /// Neurons in multiples of 128, at most 4096 for nnue and 2048 for policy; or a ResNet's
-    /// channels, at most 512 [default: 512 for nnue, 256 for policy, 64 for resnet]
+    /// Neurons in multiples of 128, at most 4096 for nnue and 2048 for policy and human; or a ResNet's
+    /// channels, at most 512 [default: 512 for nnue, 256 for policy and human, 64 for resnet]
     #[arg(long, value_name = "N")]
     width: Option<usize>,
     /// A ResNet's blocks, at most 40 [default: 6]
@@ -74,10 +77,10 @@ pub struct Args {
     #[arg(long, value_name = "N", conflicts_with = "epochs")]
     steps: Option<u64>,
     /// Examples in a batch, at most 1048576; the NNUE's are runs of 12 positions
-    /// [default: 2048 for nnue, 4096 for policy, 256 for resnet]
+    /// [default: 2048 for nnue, 4096 for policy and human, 256 for resnet]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1 << 20))]
     batch: Option<u32>,
-    /// At its peak, at most 1 [default: 0.001 for nnue and resnet, 0.003 for policy]
+    /// At its peak, at most 1 [default: 0.001 for nnue and resnet, 0.003 for policy and human]
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f32>,
     /// This is the Ith of N runs that each start from the last, and the learning rate falls over them all
@@ -165,6 +168,7 @@ impl Args {
             Net::Nnue => (512, 2048, 0.001),
             Net::Policy => (256, 4096, 0.003),
             Net::Resnet => (64, 256, 0.001),
+            Net::Human => (256, 4096, 0.003),
         };
         let earlier = start.map(|start| start.shape);
         let (layers, width, blocks) = match earlier {
@@ -262,6 +266,7 @@ pub fn run(args: &Args) -> Result<()> {
         (Net::Nnue, Layers::Flat) => job.train(NnueLearner::flat(width, rng)?),
         (Net::Nnue, Layers::Layered) => job.train(NnueLearner::layered(width, rng)?),
         (Net::Policy, _) => job.train(SparseLearner::new(width, args.device, rng)?),
+        (Net::Human, _) => job.train(HumanLearner::new(width, args.device, rng)?),
         (Net::Resnet, _) => job.train(ResnetLearner::new(width, blocks, args.device, rng)?),
     }
 }

@@ -40,6 +40,7 @@ impl fmt::Display for Shape {
             (Net::Nnue, Layers::Flat) => write!(f, "an NNUE of width {width}"),
             (Net::Nnue, Layers::Layered) => write!(f, "a layered NNUE of width {width}"),
             (Net::Policy, _) => write!(f, "a sparse policy/value net of width {width}"),
+            (Net::Human, _) => write!(f, "a model of people of width {width}"),
             (Net::Resnet, _) => write!(f, "a ResNet of {blocks} blocks and {width} channels"),
         }
     }
@@ -63,13 +64,14 @@ impl<'a> Start<'a> {
         let read = || {
             anyhow::ensure!(
                 container::is_container(path) || !path.exists(),
-                "it is neither a run's folder nor a sparse net or NNUE in Tribune's format"
+                "it is neither a run's folder nor a net in Tribune's format"
             );
             let bytes = container::read_net(path)?;
             let (net, layers, width) = match StoredNet::of(&bytes)? {
                 StoredNet::Flat(width) => (Net::Nnue, Layers::Flat, width),
                 StoredNet::Layered(width) => (Net::Nnue, Layers::Layered, width),
                 StoredNet::Sparse(width) => (Net::Policy, Layers::Flat, width),
+                StoredNet::Human(width) => (Net::Human, Layers::Flat, width),
             };
             let shape = Shape {
                 net,

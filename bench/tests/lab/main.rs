@@ -9,6 +9,7 @@ mod large_runs;
 #[cfg(unix)]
 mod mocks;
 mod outputs;
+mod people;
 mod plans;
 mod rate;
 mod reading;

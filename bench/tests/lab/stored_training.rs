@@ -67,12 +67,19 @@ fn outputs(lab: &Lab, name: &str) -> String {
             .map(|output| format!("{} {}", output.psqt, output.positional))
             .collect()
     } else {
-        let net = nets::sparse::Network::load(&lab.path(name)).unwrap();
-        let mut session = net.unaided().session().unwrap();
+        let session = match nets::human::Network::load(&lab.path(name)).unwrap() {
+            Some(net) => net.at(1400).session(),
+            None => nets::sparse::Network::load(&lab.path(name))
+                .unwrap()
+                .unaided()
+                .session(),
+        };
+        let (mut session, mut history) = (session.unwrap(), Vec::new());
         let predictions = positions.map(|position| {
+            history.push(position);
             let moves = nets::train::record::sorted_moves(&position);
             session
-                .submit(Leaf::new(&[position], &[], &moves).as_slice())
+                .submit(Leaf::new(&history, &[], &moves).as_slice())
                 .unwrap();
             let prediction = session.collect().unwrap().remove(0);
             format!("{:?} {:?}", prediction.wdl.q(), prediction.logits)
@@ -95,26 +102,35 @@ fn version_1_data_is_read_whole() {
             for (position, ply) in game.replay() {
                 let labels = (ply.played, ply.value, ply.best, &ply.moves, &ply.side_lines);
                 text += &format!("{} {labels:?}", position.fen());
+                text.extend(
+                    ply.person
+                        .map(|person| format!("{} {:?}", person.rating, person.chances())),
+                );
             }
         }
         digest(&text)
     };
     assert_eq!(
-        ["games.data", "self-play.data"].map(describe),
-        ["baca2af1bead3007", "4bfd91199aa2faae"]
+        ["games.data", "self-play.data", "people.data"].map(describe),
+        ["baca2af1bead3007", "4bfd91199aa2faae", "ee7d6f092b9a534b"]
     );
 }
 
 #[test]
 fn version_1_nets_give_the_same_outputs() {
     let lab = Lab::new();
-    let outputs = ["nnue", "policy", "layered-nnue"].map(|net| {
+    let outputs = ["nnue", "policy", "layered-nnue", "human"].map(|net| {
         restore(&lab, &format!("{net}.json"), net);
         outputs(&lab, net)
     });
     assert_eq!(
         outputs,
-        ["70da52c406e2b4ef", "f9525cf6d196e4b2", "979f46e8b101bf4a"]
+        [
+            "70da52c406e2b4ef",
+            "f9525cf6d196e4b2",
+            "979f46e8b101bf4a",
+            "81e944264114858b"
+        ]
     );
 }
 

@@ -10,7 +10,7 @@ use super::finding::Subject;
 use super::ledger::Ledger;
 use super::trends::Recorder;
 use super::{Analysis, Request, SearchTree, explain, question};
-use crate::{Error, Outcome, RootMove, Searcher, StopHandle};
+use crate::{Error, Forecast, Outcome, RootMove, Searcher, StopHandle};
 
 /// With no limit of time, an examination gets as many nodes as the search had, and at least these.
 const LEAST_NODES: u64 = 500_000;
@@ -20,7 +20,7 @@ const TIME_AFTER_STOP: Duration = Duration::from_millis(200);
 impl Searcher {
     /// Searches the game's current position, and explains the result.
     ///
-    /// `BookFile`, `VetoShadow`, `Temperature` and `UCI_LimitStrength` are set aside while it runs.
+    /// `BookFile`, `VetoShadow`, `Temperature`, `PracticalMargin` and `UCI_LimitStrength` are set aside while it runs.
     pub fn analyse(&mut self, game: &Game, request: &Request) -> Result<Analysis, Error> {
         self.analyse_with(game, request, &StopHandle::new(), |_| {})
     }
@@ -59,12 +59,16 @@ impl Searcher {
         let tables = tables.as_ref();
         let mut ledger = Ledger::new(Subject { game, tables }, &allowed, &config);
 
+        let rating = config.opponent_rating;
+        let forecast = self.forecast(game, rating)?;
+
         let recorder =
             (request.tree_nodes > 0 && config.uses_tree()).then(Arc::<Recorder>::default);
         self.observer = recorder.clone().map(Recorder::observer);
         let outcome = self.search_with(game, limits, stop, |state| {
             let mut analysis = ledger.clone().analysis(&config, state);
             analysis.summary = explain::summary(game, &analysis);
+            analysis.add_people(game, &forecast, rating);
             progress(&analysis);
         });
         self.observer = None;
@@ -87,11 +91,12 @@ impl Searcher {
         let main_budget = budget.all_but(8);
         let replies = examiner.question(&mut ledger, &outcome, &asked, main_budget)?;
         if asked.is_empty() && config.uses_alphabeta() && !ledger.is_complete() {
-            let (moves, count) = shortlist(&allowed, &outcome, request.candidates);
+            let (moves, count) = shortlist(&allowed, &outcome, &forecast, request.candidates);
             ledger.enter(examiner.best_lines(game, &moves, count, outcome.depth, main_budget)?);
         }
 
         let mut analysis = ledger.analysis(&config, &outcome);
+        analysis.add_people(game, &forecast, rating);
         let mut answers = asked.iter().zip(&replies).map(|(&asked, replies)| {
             let refutations = question::refutations(game, &analysis, asked, replies);
             explain::why(game, &analysis, asked, refutations)
@@ -110,7 +115,12 @@ impl Searcher {
 }
 
 /// The moves to examine, and how many of them get a score.
-fn shortlist(allowed: &[Move], outcome: &Outcome, wanted: usize) -> (Vec<Move>, usize) {
+fn shortlist(
+    allowed: &[Move],
+    outcome: &Outcome,
+    forecast: &Forecast,
+    wanted: usize,
+) -> (Vec<Move>, usize) {
     if outcome.root_moves.is_empty() {
         return (allowed.to_vec(), wanted);
     }
@@ -126,14 +136,17 @@ fn shortlist(allowed: &[Move], outcome: &Outcome, wanted: usize) -> (Vec<Move>, 
         .into_iter()
         .flatten()
         .for_each(|played| add(played, usize::MAX));
-    // By visits and by prior in turn: a natural move that was vetoed early has few visits.
-    let mut by_prior: Vec<&RootMove> = outcome.root_moves.iter().collect();
-    by_prior.sort_by(|a, b| b.prior.total_cmp(&a.prior));
-    let mut by_visits = by_prior.clone();
+    // By people's choice and by visits in turn: a natural move that was vetoed early has few visits.
+    let natural = forecast.moves.iter().map(|&(played, _)| played);
+    let mut by_visits: Vec<&RootMove> = outcome.root_moves.iter().collect();
+    by_visits.sort_by(|a, b| b.prior.total_cmp(&a.prior));
     by_visits.sort_by_key(|root_move| std::cmp::Reverse(root_move.visits));
-    for (visited, natural) in by_visits.into_iter().zip(by_prior) {
+    for (visited, natural) in by_visits
+        .into_iter()
+        .zip(natural.filter(|played| allowed.contains(played)))
+    {
+        add(natural, wanted);
         add(visited.played, wanted);
-        add(natural.played, wanted);
     }
     let count = moves.len();
     (moves, count)

@@ -18,6 +18,9 @@ pub struct Candidate {
     pub san: String,
     /// The policy's probability. `None` with no tree.
     pub prior: Option<f32>,
+    /// The share of people of `OpponentRating` who choose it.
+    #[serde(default)]
+    pub human_share: Option<f32>,
     /// Playouts through it.
     pub visits: u64,
     /// The tree's own opinion: its mean outcome, once it has been visited. A veto leaves it as it
@@ -115,6 +118,7 @@ impl Candidate {
             uci: played.to_uci(game.variant()),
             san: san(game.position(), played),
             prior: None,
+            human_share: None,
             visits: 0,
             tree_wdl: None,
             wdl: None,

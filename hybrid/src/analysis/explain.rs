@@ -2,13 +2,13 @@
 
 use engine_core::{Ending, Game, Move, Position};
 
-use super::{Analysis, Candidate, Examination, Standing, Why, in_words, numbered};
+use super::{Analysis, Candidate, Examination, Standing, Why, in_percent, in_words, numbered};
 use crate::Decider;
 
 /// Enough of a line to show its point.
 const SHOWN_PLIES: usize = 8;
 
-fn name(position: &Position, uci: &str) -> String {
+pub(super) fn name(position: &Position, uci: &str) -> String {
     let san = position
         .parse_uci(uci)
         .and_then(|played| position.san(played));
@@ -109,6 +109,17 @@ pub(super) fn why(
     if !others.is_empty() {
         sentences.push(format!("It also fails to {}.", others.join(", ")));
     }
+    let people = analysis
+        .people
+        .as_ref()
+        .zip(asked.and_then(|asked| asked.human_share));
+    sentences.extend(people.map(|(people, share)| {
+        format!(
+            "Of players rated {}, {} choose it.",
+            people.rating,
+            in_percent(share)
+        )
+    }));
     sentences.extend(asked.and_then(|asked| in_the_tree(analysis, asked)));
     Why {
         uci,

@@ -1,6 +1,7 @@
-//! Analysis that explains itself: of a position ([`Analysis`]) and of a game ([`Review`]).
+//! Analysis that explains itself: of a position ([`Analysis`]), a game ([`Review`]) and an opening
+//! ([`Repertoire`]).
 //!
-//! The results are serde types, in which moves are text.
+//! The first two are serde types, in which moves are text.
 //!
 //! ```
 //! use hybrid::analysis::{Request, Standing};
@@ -24,12 +25,15 @@ mod candidate;
 mod examiner;
 mod explain;
 mod finding;
+mod instinct;
 mod ledger;
 mod notation;
 mod playing;
 mod position;
+mod prepare;
 mod question;
 mod refutations;
+mod repertoire;
 mod review;
 mod reviewer;
 mod tables;
@@ -38,11 +42,15 @@ mod trends;
 mod wire;
 
 pub use candidate::{Candidate, Check, Examination, Standing};
+pub use instinct::Instinct;
+#[doc(hidden)]
+pub use instinct::in_percent;
 pub use notation::Variation;
 #[doc(hidden)]
 pub use notation::{in_pawns, in_words, numbered};
 pub use position::{Analysis, Request, Why};
-pub use review::{Mark, MoveReview, Review, Trap, expected_score};
+pub use repertoire::{Preparation, Repertoire, Step};
+pub use review::{Mark, MoveReview, Review, Terms, Trap, expected_score};
 pub use tables::{TablebaseEntry, TablebaseResult};
 pub use tree::{SearchTree, TreeNode};
 pub use trends::Trend;

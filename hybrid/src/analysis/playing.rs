@@ -3,7 +3,12 @@
 use crate::{Error, Searcher, Settings};
 
 /// These make the engine choose a move other than its best, which analysis would take for the best.
-const PLAYING_OPTIONS: [&str; 3] = ["VetoShadow", "Temperature", "UCI_LimitStrength"];
+const PLAYING_OPTIONS: [&str; 4] = [
+    "VetoShadow",
+    "Temperature",
+    "PracticalMargin",
+    "UCI_LimitStrength",
+];
 
 impl Searcher {
     /// The options that are set but that analysis does without, with their values.

@@ -4,7 +4,7 @@ use engine_core::formats::write_fen;
 use engine_core::{Ending, Game, Limits, Move, Score, Variant, Wdl};
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Examination, SearchTree, Variation, wire};
+use super::{Candidate, Examination, Instinct, SearchTree, Variation, wire};
 use crate::{Decider, Outcome, SearchMode, Statistics, Trust, search};
 
 /// What to analyse a position for.
@@ -77,6 +77,9 @@ pub struct Analysis {
     pub veto_changed_move: bool,
     /// Where the searches disagree and who decided, in English.
     pub summary: String,
+    /// What people of `OpponentRating` do here. `None` where a rule ends the game.
+    #[serde(default)]
+    pub people: Option<Instinct>,
     /// The answer to [`Request::why`].
     pub why: Option<Why>,
     /// The answers to [`Request::also_why`].
@@ -171,6 +174,7 @@ impl Analysis {
             trust: outcome.trust,
             veto_changed_move: outcome.veto_changed_move,
             summary: String::new(),
+            people: None,
             why: None,
             also_why: Vec::new(),
             bar: None,

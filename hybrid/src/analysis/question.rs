@@ -75,25 +75,30 @@ impl Examiner<'_> {
         if after.play(asked).is_err() || after.ending().is_some() {
             return Ok(vec![subject.finding(value::DRAW, depth, &[asked])]);
         }
+        let replies = self.surveyed_lines(&after, depth - 1, budget)?;
+        Ok(Vec::from_iter(
+            replies.iter().map(|reply| subject.answered(asked, reply)),
+        ))
+    }
+
+    /// The best few moves, best first, with the sacrifices that a plain search would prune.
+    pub(super) fn surveyed_lines(
+        &mut self,
+        after: &Game,
+        depth: u32,
+        budget: Budget<'_>,
+    ) -> Result<Vec<Finding>, Error> {
         let replies = after.position().move_list();
-        let survey = self.best_lines(
-            &after,
-            &replies,
-            replies.len(),
-            SURVEY_DEPTH,
-            budget.part(3),
-        )?;
+        let survey =
+            self.best_lines(after, &replies, replies.len(), SURVEY_DEPTH, budget.part(3))?;
         // Then one plain search of them all, in case only a deep search shows the best reply.
-        let deep = self.best_lines(&after, &replies, 1, depth - 1, budget.part(4))?;
+        let deep = self.best_lines(after, &replies, 1, depth, budget.part(4))?;
         let best = survey.iter().take(REPLIES).chain(&deep);
         let best: Vec<Move> = best.map(Finding::played).collect();
-        let last = self.best_lines(&after, &best, REPLIES, depth - 1, budget.part(2))?;
+        let last = self.best_lines(after, &best, REPLIES, depth, budget.part(2))?;
         let reached = |found: &Vec<Finding>| found.iter().map(|reply| reply.depth).max();
         let deepest = [deep, survey, last].into_iter().max_by_key(reached);
-        let deepest = deepest.iter().flatten().take(REPLIES);
-        Ok(deepest
-            .map(|reply| subject.answered(asked, reply))
-            .collect())
+        Ok(deepest.into_iter().flatten().take(REPLIES).collect())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use engine_core::formats::write_fen;
-use engine_core::{Color, Game, Move, Score};
+use engine_core::{Color, Game, Limits, Move, Score, Value};
 use serde::{Deserialize, Serialize};
 
 use super::bar::Bar;
@@ -24,6 +24,10 @@ pub fn expected_score(score: Score) -> f32 {
     }
 }
 
+pub(super) fn expected(value: Value) -> f32 {
+    expected_score(Score::from_value(value))
+}
+
 /// The score that is expected to give `expected`, which is between 0 and 1.
 pub(super) fn centipawns_expecting(expected: f32) -> i32 {
     (SPREAD * (expected / (1.0 - expected)).ln()) as i32
@@ -39,6 +43,29 @@ pub(super) struct Assessment {
     pub(super) score: Score,
     /// Empty where a rule ends the game.
     pub(super) line: Variation,
+}
+
+/// How a game is to be reviewed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Terms {
+    /// What ends the search of each position.
+    pub limits: Limits,
+    /// The moves at the start that are left out.
+    pub skipped: usize,
+    /// White's Lichess rating and Black's, by which their moves are natural. `None` takes `OpponentRating`.
+    pub ratings: [Option<u32>; 2],
+}
+
+impl Terms {
+    /// Every move, at `OpponentRating`.
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            skipped: 0,
+            ratings: [None; 2],
+        }
+    }
 }
 
 /// A judgement of each move of a game. Scores are from White's view.
@@ -87,6 +114,18 @@ pub struct MoveReview {
     pub tablebase: Option<TablebaseEntry>,
     /// The same for the best move.
     pub best_tablebase: Option<TablebaseEntry>,
+    /// The rating of the people that its player is compared with.
+    #[serde(default)]
+    pub rating: u32,
+    /// The move that most of them choose, in UCI notation.
+    #[serde(default)]
+    pub human_favourite: String,
+    /// The share of them who choose the move played.
+    #[serde(default)]
+    pub human_share: f32,
+    /// The share who find the best move.
+    #[serde(default)]
+    pub best_share: Option<f32>,
     /// The traps in the position before the move, which may include the move itself.
     pub traps: Vec<Trap>,
 }
@@ -104,14 +143,14 @@ pub enum Mark {
     Blunder,
 }
 
-/// A move that the policy likes and alpha-beta shows to be a mistake or worse, in a game that
+/// A move that people like and alpha-beta shows to be a mistake or worse, in a game that
 /// is not yet decided.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Trap {
     /// The move, then its refutation.
     pub line: Variation,
-    /// The policy's probability of the move.
+    /// The share of people who choose the move.
     pub prior: f32,
     /// The move's score, from White's view.
     #[serde(with = "wire")]
@@ -153,6 +192,10 @@ impl MoveReview {
             refutation: None,
             tablebase: None,
             best_tablebase: None,
+            rating: 0,
+            human_favourite: String::new(),
+            human_share: 0.0,
+            best_share: None,
             traps: Vec::new(),
         }
     }

@@ -1,18 +1,18 @@
 //! Reviewing a game: one search for each position, and a closer look where a move may be an error
 //! or a trap.
 
-use engine_core::value::{self, Value};
+use engine_core::value;
 use engine_core::{Ending, Game, Limits, Move, Score};
 
 use super::bar::Bar;
 use super::examiner::{Budget, Examiner, Tools, search_limits};
 use super::finding::Finding;
-use super::review::{Assessment, TRAP_LOSS, centipawns_expecting, for_white};
-use super::{Mark, MoveReview, Review, Trap, Variation, expected_score};
-use crate::{Error, Outcome, RootMove, SearchMode, Searcher, StopHandle};
+use super::review::{Assessment, TRAP_LOSS, centipawns_expecting, expected, for_white};
+use super::{Mark, MoveReview, Review, Terms, Trap, Variation};
+use crate::{Error, Forecast, Outcome, Searcher, StopHandle};
 
-/// The policy likes a move that it gives this probability.
-const TRAP_PRIOR: f32 = 0.1;
+/// People like a move that this share of them choose.
+const TRAP_SHARE: f32 = 0.1;
 /// Beyond this many centipawns for either side the game is decided, and has no traps.
 const DECIDED_CENTIPAWNS: i32 = 500;
 /// An examination gets as many nodes as its position's search had, and at least these.
@@ -21,7 +21,7 @@ const LEAST_NODES: u64 = 10_000;
 impl Searcher {
     /// Judges every move of a game, searching each position to `limits`.
     ///
-    /// `BookFile`, `VetoShadow`, `Temperature` and `UCI_LimitStrength` are set aside while it runs.
+    /// `BookFile`, `VetoShadow`, `Temperature`, `PracticalMargin` and `UCI_LimitStrength` are set aside while it runs.
     pub fn review(&mut self, game: &Game, limits: Limits) -> Result<Review, Error> {
         self.review_with(game, 0, limits, &StopHandle::new(), |_| {})
     }
@@ -39,20 +39,34 @@ impl Searcher {
         stop: &StopHandle,
         progress: impl FnMut(&MoveReview),
     ) -> Result<Review, Error> {
-        self.without_playing_options(|searcher| {
-            searcher.judge_moves(game, skipped, limits, stop, progress)
-        })
+        let terms = Terms {
+            skipped,
+            ..Terms::new(limits)
+        };
+        self.review_on(game, &terms, stop, progress)
+    }
+
+    /// Like [`Searcher::review_with`], but each player can have a rating of their own.
+    pub fn review_on(
+        &mut self,
+        game: &Game,
+        terms: &Terms,
+        stop: &StopHandle,
+        progress: impl FnMut(&MoveReview),
+    ) -> Result<Review, Error> {
+        self.without_playing_options(|searcher| searcher.judge_moves(game, terms, stop, progress))
     }
 
     fn judge_moves(
         &mut self,
         game: &Game,
-        skipped: usize,
-        limits: Limits,
+        terms: &Terms,
         stop: &StopHandle,
         mut progress: impl FnMut(&MoveReview),
     ) -> Result<Review, Error> {
-        let mut review = Review::default();
+        let (mut review, skipped) = (Review::default(), terms.skipped);
+        let [white, black] =
+            (terms.ratings).map(|given| given.unwrap_or(self.settings.opponent_rating()));
         if game.moves().len() <= skipped {
             return Ok(review);
         }
@@ -60,7 +74,7 @@ impl Searcher {
         let mut game = game.clone();
         let mut next: Option<Played> = None;
         loop {
-            let (limits, time_kept) = search_limits(&game, &limits, 4);
+            let (limits, time_kept) = search_limits(&game, &terms.limits, 4);
             let search = || self.search_with(&game, limits, stop, |_| {});
             let outcome = game.ending().is_none().then(search).transpose()?;
             let nodes = outcome.as_ref().map(|done| done.statistics.alphabeta_nodes);
@@ -73,8 +87,9 @@ impl Searcher {
                 Some(outcome) => examiner.best_move(&game, outcome, next.as_ref(), budget)?,
                 None => None,
             };
-            let judge =
-                |next| examiner.judge(&game, &next, outcome.as_ref().zip(best.as_ref()), budget);
+            let rating = game.position().turn().fold_wb(white, black);
+            let search = outcome.as_ref().zip(best.as_ref());
+            let judge = |next| examiner.judge(&game, &next, rating, search, budget);
             let judged = next.map(judge).transpose()?;
             if stop.is_stopped() {
                 break;
@@ -118,10 +133,6 @@ fn assessment(game: &Game, best: Option<&Finding>) -> Assessment {
         score: for_white(score, game.position().turn()),
         line: Variation::new(game, best.map_or(&[], |best| &best.moves)),
     }
-}
-
-fn expected(value: Value) -> f32 {
-    expected_score(Score::from_value(value))
 }
 
 impl Examiner<'_> {
@@ -190,6 +201,7 @@ impl Examiner<'_> {
         &mut self,
         game: &Game,
         next: &Played,
+        rating: u32,
         search: Option<(&Outcome, &Finding)>,
         budget: Budget<'_>,
     ) -> Result<MoveReview, Error> {
@@ -198,35 +210,44 @@ impl Examiner<'_> {
         let value = best.map_or(value::DRAW, |best| best.value);
         let bar = Bar::of_vetoes(self.searcher.settings.config(), None, value);
         review.bar = bar.0.map(|bar| for_white(bar, game.position().turn()));
+        let forecast = self.searcher.forecast(game, rating)?;
+        let favourite = forecast
+            .moves
+            .first()
+            .map_or(next.played, |&(favourite, _)| favourite);
+        (review.rating, review.human_favourite) = (rating, favourite.to_uci(game.variant()));
+        review.human_share = forecast.share(next.played);
         if let Some((outcome, best)) = search {
+            review.best_share = Some(forecast.share(best.played()));
             review.depth = outcome.depth;
             review.tablebase = self.subject(game).entry(next.played);
             review.best_tablebase = best.tablebase;
-            review.traps = self.traps(game, next.played, outcome, best, budget)?;
+            review.traps = self.traps(game, next.played, &forecast, outcome.depth, best, budget)?;
         }
         review.judge(&next.after);
         Ok(review)
     }
 
-    /// If the policy likes the move played, that is among them, for its own review to settle.
+    /// If people like the move played, that is among them, for its own review to settle.
     fn traps(
         &mut self,
         game: &Game,
         played: Move,
-        outcome: &Outcome,
+        forecast: &Forecast,
+        depth: u32,
         best: &Finding,
         budget: Budget<'_>,
     ) -> Result<Vec<Trap>, Error> {
         let mut traps = Vec::new();
         let is_decided = best.value.abs() > value::from_centipawns(DECIDED_CENTIPAWNS);
-        if self.searcher.settings.mode() != SearchMode::Hybrid || is_decided {
+        if !self.searcher.settings.config().uses_alphabeta() || is_decided {
             return Ok(traps);
         }
         let least = centipawns_expecting(expected(best.value) - TRAP_LOSS);
         let bar = value::from_centipawns(least);
-        let is_suspect = |own: &&RootMove| own.prior >= TRAP_PRIOR && own.played != best.played();
-        for liked in outcome.root_moves.iter().filter(is_suspect) {
-            let (suspect, depth) = (liked.played, outcome.depth);
+        let is_suspect =
+            |&&(own, share): &&(Move, f32)| share >= TRAP_SHARE && own != best.played();
+        for &(suspect, share) in forecast.moves.iter().filter(is_suspect) {
             let found = match self.subject(game).looked_up(suspect) {
                 _ if suspect == played => Some(self.subject(game).finding(0, 0, &[played])),
                 Some(known) => Some(known),
@@ -239,12 +260,11 @@ impl Examiner<'_> {
             let found = found.filter(|found| suspect == played || found.value < bar);
             traps.extend(found.map(|found| Trap {
                 line: Variation::new(game, &found.moves),
-                prior: liked.prior,
+                prior: share,
                 score: for_white(found.score(), game.position().turn()),
                 loss: expected(best.value) - expected(found.value),
             }));
         }
-        traps.sort_by(|a, b| b.prior.total_cmp(&a.prior));
         Ok(traps)
     }
 }

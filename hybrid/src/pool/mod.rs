@@ -4,6 +4,7 @@
 mod adviser;
 mod load;
 mod playouts;
+mod practising;
 mod shares;
 mod worker;
 

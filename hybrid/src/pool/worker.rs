@@ -7,13 +7,15 @@
 use std::time::Duration;
 
 use alphabeta::{Advice, Effort, Experience, Host, Iteration, RootJob, SearchStack};
-use engine_core::Position;
+use engine_core::{EvaluatorSession, Position};
 
 use super::Equipment;
 use super::adviser::Adviser;
 use super::playouts::Playouts;
+use super::practising::Practising;
 use super::shares::Ledger;
 use crate::SearchMode;
+use crate::practical::{Contest, Job};
 use crate::search::{MIN_ROOT_DEPTH, Phase, Role, Search};
 use crate::vetoes::{Check, Checked};
 
@@ -73,6 +75,7 @@ impl Worker {
             thread: self.index,
             depth: 0,
             adviser: Adviser::default(),
+            people: None,
         };
         let Some(root) = &mut self.root else {
             return host.run_tree_alone();
@@ -151,6 +154,8 @@ struct RootHost<'a> {
     /// The last depth that this thread finished.
     depth: u32,
     adviser: Adviser,
+    /// This thread's use of the model of people.
+    people: Option<Box<dyn EvaluatorSession>>,
 }
 
 impl Host for RootHost<'_> {
@@ -203,6 +208,9 @@ impl RootHost<'_> {
                 }
                 return;
             }
+            if self.practise(Contest::take_job, Phase::Running, experience) {
+                continue;
+            }
             match self.lender.search.desk.take_job() {
                 Some(job) => self.run_checks(job, Phase::Running, experience),
                 None => {
@@ -211,6 +219,37 @@ impl RootHost<'_> {
                 }
             }
         }
+    }
+
+    /// Runs a job of the practical tree, until the search is past `last_phase`. False if there is none.
+    fn practise(
+        &mut self,
+        choose: fn(&mut Contest) -> Option<Job>,
+        last_phase: Phase,
+        experience: &mut Experience,
+    ) -> bool {
+        let search = self.lender.search;
+        let Some((practice, stack)) = search.practice.as_ref().zip(self.checker.as_deref_mut())
+        else {
+            return false;
+        };
+        let Some(job) = choose(&mut practice.contest.lock()) else {
+            return false;
+        };
+        let practising = Practising {
+            search,
+            practice,
+            stack,
+            experience,
+            host: &mut CheckHost {
+                lender: &mut self.lender,
+                last_phase,
+                nodes: 0,
+            },
+            session: &mut self.people,
+        };
+        practising.run(job);
+        true
     }
 
     /// The checks are stopped once the search is past `last_phase`.
@@ -259,6 +298,9 @@ impl RootHost<'_> {
             self.step_tree_or_pause();
             self.lend(experience);
         }
+        while self.lender.may_search()
+            && self.practise(Contest::take_last_job, Phase::Running, experience)
+        {}
         search.ending.advance_to(Phase::Settling);
         self.answer_guard(Phase::Settling, experience);
         search.ending.advance_to(Phase::Halted);
@@ -271,6 +313,9 @@ impl RootHost<'_> {
             let is_due = self.checker.is_some()
                 && search.check_limits() == phase
                 && !search.spending.nodes_are_spent();
+            if is_due && self.practise(|contest| contest.open_question(), phase, experience) {
+                continue;
+            }
             let Some(check) = is_due.then(|| search.desk.last_guard_check()).flatten() else {
                 break;
             };

@@ -17,6 +17,16 @@ pub(crate) struct Filtered {
 }
 
 impl Filtered {
+    /// The moves that practical play may choose from. `None` in a won ending, which is kept.
+    pub(super) fn for_practice(&self) -> Option<Vec<Move>> {
+        let others = self.ruled_out.iter().map(|&(played, _)| played);
+        match self.outcome {
+            Some(Outcome::Win) => None,
+            Some(Outcome::Loss) => Some(self.searched.iter().copied().chain(others).collect()),
+            _ => Some(self.searched.clone()),
+        }
+    }
+
     pub(super) fn new(
         config: &Config,
         game: &Game,

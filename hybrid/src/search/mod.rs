@@ -16,7 +16,8 @@ mod task;
 use std::sync::Arc;
 
 use alphabeta::Iteration;
-use engine_core::Score;
+use engine_core::tablebase::{self, Tablebases};
+use engine_core::{PolicyValueEvaluator, Score};
 use mcts::Tree;
 use parking_lot::Mutex;
 
@@ -33,6 +34,7 @@ use self::spending::Spending;
 pub(crate) use self::supervisor::supervise;
 pub(crate) use self::task::{Net, Task};
 use crate::memory::Memory;
+use crate::practical::{Contest, Practice};
 use crate::{StopHandle, Trust};
 
 /// Is shown the tree, and the bars that steer it, after each batch and with each outcome.
@@ -46,6 +48,7 @@ pub(crate) struct Search {
     pub(crate) ending: Ending,
     pub(crate) health: Health,
     pub(crate) desk: Desk,
+    pub(crate) practice: Option<Practice>,
     roots: Mutex<Roots>,
     observer: Option<Observer>,
 }
@@ -65,12 +68,42 @@ impl Search {
             ending: Ending::new(&task, stop),
             health: Health::default(),
             desk: Desk::new(task.clone(), tree.clone(), memory.queue_capacity),
+            practice: None,
             roots: Mutex::new(Roots::new(task.config.threads)),
             task,
             memory,
             tree,
             observer,
         }
+    }
+
+    /// The same search with practical play, against the people of this model.
+    pub(crate) fn against(
+        self,
+        model: Arc<dyn PolicyValueEvaluator>,
+        tablebases: Option<Tablebases>,
+    ) -> Self {
+        let Task {
+            config,
+            limits,
+            moves,
+            ..
+        } = &*self.task;
+        let is_lost = moves.outcome == Some(tablebase::Outcome::Loss);
+        let entrants = moves
+            .for_practice()
+            .filter(|entrants| entrants.len() > 1 && limits.mate.is_none());
+        let practice = entrants.map(|entrants| Practice {
+            contest: Mutex::new(Contest::new(
+                config.practical.clone(),
+                &entrants,
+                config.practical_margin,
+                is_lost,
+            )),
+            model,
+            tablebases,
+        });
+        Self { practice, ..self }
     }
 
     /// Advances the phase as far as the limits call for, and returns it.
@@ -120,6 +153,9 @@ impl Search {
         roots.add(thread, iteration);
         if let Some((best, trust)) = roots.best().zip(self.trust()) {
             self.desk.follow_root(best, trust);
+            if let Some(practice) = &self.practice {
+                practice.contest.lock().follow_root(best);
+            }
         }
 
         let score = Score::from_value(iteration.lines[0].value);

@@ -196,6 +196,20 @@ impl Searcher {
     pub fn search_with(
         &mut self,
         game: &Game,
+        limits: Limits,
+        stop: &StopHandle,
+        progress: impl FnMut(&Outcome),
+    ) -> Result<Outcome, Error> {
+        let mut config = self.settings.config().clone();
+        config.analyses |= self.is_analysing;
+        self.search_as(config, game, limits, stop, progress)
+    }
+
+    /// `config` may differ from the searcher's own only in what needs nothing loaded or started.
+    pub(crate) fn search_as(
+        &mut self,
+        config: Config,
+        game: &Game,
         mut limits: Limits,
         stop: &StopHandle,
         mut progress: impl FnMut(&Outcome),
@@ -207,8 +221,7 @@ impl Searcher {
         self.has_searched = true;
         self.pool.replace_stalled();
         let is_from_book = self.narrow_to_book(game, &mut limits);
-        let mut config = self.settings.config().clone();
-        config.analyses |= self.is_analysing;
+        let opponent = (config.practical_margin > 0).then_some(config.opponent_rating);
         let net = Net {
             cost: self.evaluators.policy.nominal_cost(),
             has_device: self.evaluators.policy.is_asynchronous(),
@@ -223,7 +236,11 @@ impl Searcher {
             start,
         );
         let (memory, observer) = (self.memory.clone(), self.observer.clone());
-        let search = Arc::new(Search::new(task, memory, stop.clone(), observer));
+        let mut search = Search::new(task, memory, stop.clone(), observer);
+        if let Some(rating) = opponent {
+            search = search.against(self.evaluators.people.at(rating), self.tablebases.clone());
+        }
+        let search = Arc::new(search);
         self.pool.start(&search);
         let mut outcome = search::supervise(&search, &mut progress);
         if is_from_book {

@@ -134,7 +134,7 @@ pub(crate) struct Config {
     pub(crate) shadow: bool,
     pub(crate) guard_margin: Option<i32>,
     pub(crate) leaves_to_trust: LeftToTrust,
-    /// Sets aside the three options that vary play.
+    /// Sets aside the options that vary play.
     pub(crate) analyses: bool,
     pub(crate) temperature: f32,
     pub(crate) book_file: String,
@@ -142,6 +142,10 @@ pub(crate) struct Config {
     pub(crate) elo: i64,
     /// Set while the strength is limited: the root search goes this deep, and the tree is its root alone.
     pub(crate) depth_cap: Option<u32>,
+    /// In centipawns, and 0 wherever practical play is off.
+    pub(crate) practical_margin: i32,
+    pub(crate) opponent_rating: u32,
+    pub(crate) human_file: String,
     pub(crate) weights_file: String,
     pub(crate) eval_file: String,
     pub(crate) device: nets::Device,
@@ -153,6 +157,7 @@ pub(crate) struct Config {
     /// 0 leaves it to the evaluator.
     pub(crate) minibatch: usize,
     pub(crate) hybrid: Params,
+    pub(crate) practical: crate::practical::Params,
     pub(crate) tree: mcts::Params,
     pub(crate) alphabeta: alphabeta::Params,
 }
@@ -161,8 +166,14 @@ impl Config {
     pub(super) fn tunable(&mut self, name: &str) -> Option<&mut i32> {
         self.hybrid
             .field(name)
+            .or_else(|| self.practical.field(name))
             .or_else(|| self.tree.field(name))
             .or_else(|| self.alphabeta.field(name))
+    }
+
+    /// The rating of the people whose moves are drawn while the strength is limited.
+    pub(crate) fn imitated_rating(&self) -> Option<u32> {
+        self.limits_strength.then_some(self.elo as u32)
     }
 
     pub(crate) fn uses_tree(&self) -> bool {

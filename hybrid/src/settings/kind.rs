@@ -44,6 +44,8 @@ pub enum OptionKind {
     Device,
     /// Any text, which is empty until it is set. `<empty>` empties it again.
     Path,
+    /// The same, where the text names no file.
+    Text,
     /// An action, with no value.
     Button,
 }
@@ -80,7 +82,7 @@ impl OptionKind {
             Self::Decimal { default, .. } => Setting::Decimal(default),
             Self::Combo { choices } => Setting::Text(choices[0].to_owned()),
             Self::Device => Setting::Text(nets::Device::default().to_string()),
-            Self::Path | Self::Button => Setting::Text(String::new()),
+            Self::Path | Self::Text | Self::Button => Setting::Text(String::new()),
         }
     }
 
@@ -105,10 +107,10 @@ impl OptionKind {
                 .parse::<nets::Device>()
                 .ok()
                 .map(|device| Setting::Text(device.to_string())),
-            Self::Path if !word.is_empty() && word != "<empty>" => {
+            Self::Path | Self::Text if !word.is_empty() && word != "<empty>" => {
                 Some(Setting::Text(value.to_owned()))
             }
-            Self::Path | Self::Button => Some(Setting::Text(String::new())),
+            Self::Path | Self::Text | Self::Button => Some(Setting::Text(String::new())),
         }
     }
 
@@ -121,6 +123,7 @@ impl OptionKind {
             Self::Combo { choices } => format!("one of {}", choices.join(", ")),
             Self::Device => "one of auto, cpu, cuda, cuda:N".to_owned(),
             Self::Path => "a path".to_owned(),
+            Self::Text => "any text".to_owned(),
             Self::Button => "nothing".to_owned(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod config;
 mod kind;
+pub(crate) mod practical;
 mod spec;
 mod strength;
 mod table;
@@ -24,6 +25,7 @@ use crate::Error;
 pub fn tunables() -> Vec<Tunable> {
     [
         Params::DECLARED,
+        crate::practical::Params::DECLARED,
         mcts::Params::DECLARED,
         alphabeta::Params::DECLARED,
     ]
@@ -79,6 +81,9 @@ impl Settings {
             value: value.to_owned(),
             expected: kind.expectation(),
         })?;
+        if name == "OpponentRating" {
+            self.chosen.remove("UCI_Opponent");
+        }
         self.chosen.insert(name, setting);
         self.resolve();
         Ok(())
@@ -125,12 +130,24 @@ impl Settings {
         self.config.hash_mib
     }
 
+    /// `OpponentRating`, which `UCI_Opponent` may have set.
+    pub fn opponent_rating(&self) -> u32 {
+        self.config.opponent_rating
+    }
+
     pub(crate) fn config(&self) -> &Config {
         &self.config
     }
 
     /// The user's value, or else the preset's.
     fn given(&self, name: &str, kind: OptionKind) -> Option<Setting> {
+        let opponent = self
+            .chosen
+            .get("UCI_Opponent")
+            .filter(|_| name == "OpponentRating");
+        if let Some(rating) = opponent.and_then(|text| practical::rating_of(&text.to_string())) {
+            return Some(Setting::Integer(rating));
+        }
         let preset = self
             .chosen
             .get("Preset")
@@ -168,6 +185,11 @@ impl Settings {
         };
         if config.limits_strength {
             strength::limit(&mut config);
+        }
+        if config.analyses || config.limits_strength || config.mode != SearchMode::Hybrid {
+            config.practical_margin = 0;
+        } else if config.practical_margin > 0 {
+            practical::make_way(&mut config);
         }
         self.config = config;
     }

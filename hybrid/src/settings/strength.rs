@@ -1,6 +1,6 @@
 //! `UCI_LimitStrength`: playing as a person might, by instinct with a quick look for blunders.
 //!
-//! The move is drawn from the policy, and the guard refuses it only if a shallow search shows that
+//! The move is drawn from the model of people, and the guard refuses it only if a shallow search shows that
 //! it loses more than a margin. A lower rating looks less deep and forgives more. No figure depends
 //! on the speed of the machine.
 
@@ -11,10 +11,10 @@ pub(super) const HIGHEST_ELO: i64 = 3200;
 
 /// Each pair is for the lowest rating and the highest. They are fitted to matches against
 /// Stockfish's skill levels, as `docs/options.md` tells.
-const DEPTH: (f64, f64) = (0.75, 28.0);
-const MARGIN_CENTIPAWNS: (f64, f64) = (740.0, 5.3);
-const TEMPERATURE: (f64, f64) = (1.13, 0.25);
-/// The policy's moves that are tried before alpha-beta's is played.
+const DEPTH: (f64, f64) = (0.6, 22.0);
+const MARGIN_CENTIPAWNS: (f64, f64) = (1000.0, 7.2);
+const TEMPERATURE: (f64, f64) = (1.24, 0.275);
+/// The model's moves that are tried before alpha-beta's is played.
 const CANDIDATES: i32 = 8;
 
 /// Overrides every option that bears on the choice, so that a rating means one thing.

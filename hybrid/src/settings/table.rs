@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::kind::OptionKind;
+use super::practical::HIGHEST_RATING;
 use super::spec::{OptionSpec, check, combo, decimal, option, spin};
 use super::strength::{HIGHEST_ELO, LOWEST_ELO};
 use super::{Preset, SearchMode, VetoSchedule};
@@ -20,6 +21,7 @@ pub fn options() -> &'static [OptionSpec] {
             evaluators(),
             tree(),
             play(),
+            people(),
             tablebases(),
             protocol(),
         ]
@@ -191,7 +193,7 @@ fn play() -> Vec<OptionSpec> {
         option(
             "UCI_LimitStrength",
             check(false),
-            "Plays more weakly, with moves drawn from the policy",
+            "Plays more weakly, with moves drawn from the model of people",
             |config, value| config.limits_strength = value.flag(),
         ),
         option(
@@ -203,8 +205,37 @@ fn play() -> Vec<OptionSpec> {
         option(
             "UCI_AnalyseMode",
             check(false),
-            "Sets aside `BookFile`, `Temperature` and `UCI_LimitStrength`",
+            "Sets aside `BookFile`, `Temperature`, `PracticalMargin` and `UCI_LimitStrength`",
             |config, value| config.analyses = value.flag(),
+        ),
+    ]
+}
+
+fn people() -> Vec<OptionSpec> {
+    vec![
+        option(
+            "PracticalMargin",
+            spin(0, 0, 1000),
+            "Centipawns that a move may give up to set a person problems, in `hybrid` mode; 0 plays the best move",
+            |config, value| config.practical_margin = value.integer() as i32,
+        ),
+        option(
+            "OpponentRating",
+            spin(1500, 0, HIGHEST_RATING),
+            "The Lichess rating of the people modelled; the embedded model tells 1100 to 1900 apart",
+            |config, value| config.opponent_rating = value.integer() as u32,
+        ),
+        option(
+            "UCI_Opponent",
+            OptionKind::Text,
+            "The opponent as a GUI describes them; a rating in it sets `OpponentRating`",
+            |_, _| {},
+        ),
+        option(
+            "HumanFile",
+            OptionKind::Path,
+            "The net that predicts people: whatever `WeightsFile` takes, or a model from `tribune-bench train human`; empty for the embedded one",
+            |config, value| config.human_file = value.to_string(),
         ),
     ]
 }

@@ -4,6 +4,7 @@ mod clock;
 mod faults;
 mod modes;
 mod play;
+mod practical;
 mod rates;
 mod reference;
 mod reuse;

@@ -68,7 +68,7 @@ fn temperature_varies_the_move_but_never_to_a_vetoed_one_or_from_a_mate() {
 }
 
 #[test]
-fn a_low_rating_forgives_the_policy_s_slip_and_a_high_one_does_not() {
+fn a_low_rating_forgives_a_person_s_slip_and_a_high_one_does_not() {
     let [(game, slip), _] = both_colours("4k3/p7/8/8/8/8/P7/4K3 w - - 0 1", "a2a4");
     let costs = |centipawns: i32| {
         scorer(Color::White, move |position| {
@@ -82,7 +82,7 @@ fn a_low_rating_forgives_the_policy_s_slip_and_a_high_one_does_not() {
         let slips = |elo, centipawns| {
             let builder = small(mode)
                 .static_evaluator(costs(centipawns))
-                .policy_evaluator(favouring(slip))
+                .human_evaluator(favouring(slip))
                 .option("UCI_LimitStrength", true)
                 .option("UCI_Elo", elo);
             tally(builder, &game, &Limits::infinite(), 20)

@@ -134,6 +134,26 @@ fn the_tree_alone_finds_every_mate_in_one_in_ten_playouts() {
 
 #[test]
 #[ignore = "reads TRIBUNE_DATA"]
+fn practical_play_keeps_a_tablebase_win_and_a_draw() {
+    let path = data("syzygy").display().to_string();
+    let (tables, _) = Tablebases::open(&path, ProbeOptions::default());
+    let builder = small(SearchMode::Hybrid).practical_margin(1000);
+    let mut searcher = builder.option("SyzygyPath", path).build().unwrap();
+    assert_wins(
+        &mut searcher,
+        &game("8/8/4k3/8/8/4K3/4P3/8 w - - 0 1", ""),
+        &tables,
+        20_000,
+    );
+
+    let drawn = game("8/8/8/4k3/4p3/8/8/4K3 w - - 0 1", "");
+    let outcome = searcher.search(&drawn, Limits::work(20_000)).unwrap();
+    let after = drawn.position().after(outcome.best_move.unwrap());
+    assert_eq!(tables.probe(&after), Some(Outcome::Draw));
+}
+
+#[test]
+#[ignore = "reads TRIBUNE_DATA"]
 fn moves_that_the_tables_rule_out_still_fill_multipv_with_their_own_results() {
     let game = game("8/8/3r4/3k4/8/8/8/K3Q3 w - - 0 1", "");
     for mode in MODES {

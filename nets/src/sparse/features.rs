@@ -43,19 +43,19 @@ pub struct Features {
 
 /// The squares that one side attacks.
 #[derive(Default)]
-struct Control {
-    all: Bitboard,
+pub struct Control {
+    pub all: Bitboard,
     /// For each role, those attacked by a man of less worth.
-    by_lesser: [Bitboard; 6],
+    pub by_lesser: [Bitboard; 6],
 }
 
 #[inline(always)]
-fn kind(role: Role) -> usize {
+pub fn kind(role: Role) -> usize {
     role as usize - 1
 }
 
 #[inline(always)]
-fn reach(piece: Piece, from: Square, occupied: Bitboard) -> Bitboard {
+pub fn reach(piece: Piece, from: Square, occupied: Bitboard) -> Bitboard {
     match piece.role {
         Role::Pawn => attacks::pawn_attacks(piece.color, from),
         Role::Knight => attacks::knight_attacks(from),
@@ -66,9 +66,16 @@ fn reach(piece: Piece, from: Square, occupied: Bitboard) -> Bitboard {
     }
 }
 
+/// What a square's number is XORed with, to be seen from the side to move.
+#[inline(always)]
+pub fn flip(position: &Position) -> usize {
+    let is_mirrored = position.king(position.turn()) as usize % 8 < 4;
+    position.turn().fold_wb(0, 56) | if is_mirrored { 7 } else { 0 }
+}
+
 impl Control {
     #[inline(always)]
-    fn of(position: &Position, side: Color) -> Self {
+    pub fn of(position: &Position, side: Color) -> Self {
         let mut control = Self::default();
         for role in Role::ALL {
             control.by_lesser[kind(role)] = match role {
@@ -106,11 +113,10 @@ impl<'a> Scene<'a> {
         let majors = queens | position.by_role(Role::Rook);
         let pieces = !position.by_role(Role::Pawn);
         let none = Bitboard::EMPTY;
-        let mirrored = position.king(us) as usize % 8 < 4;
         let (_, maskers) = position.lines_to(position.king(!us), position.by_color(us));
         Self {
             position,
-            flip: us.fold_wb(0, 56) | if mirrored { 7 } else { 0 },
+            flip: flip(position),
             targets: [pieces, majors, majors, queens, none, none]
                 .map(|dearer| prey & (dearer | loose)),
             controls,

@@ -15,9 +15,9 @@ use engine_core::{EvaluatorError, EvaluatorSession, Leaf, PolicyValueEvaluator, 
 
 use crate::container::{self, ContainerError};
 use crate::isa::InstructionSet;
-use crate::simd::{self, Kernel, Line, Simd};
+use crate::simd::{self, Kernel, Simd};
 use features::Features;
-use weights::Weights;
+use weights::{Block, LAYOUT, Shape, Weights};
 
 /// The net cannot see the fifty-move counter. This much of a lead is gone when that runs out,
 /// which makes the side that is ahead look for progress.
@@ -39,8 +39,9 @@ impl Network {
 
     /// From the contents of such a file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ContainerError> {
+        let (Shape { width }, tensors) = container::open(bytes)?;
         Ok(Self {
-            weights: Arc::new(Weights::decode(bytes)?),
+            weights: Arc::new(Weights::decode(&tensors, LAYOUT, width)?),
             instructions: InstructionSet::best(),
             mates_by_rule: true,
         })
@@ -101,7 +102,7 @@ struct Session<S> {
     weights: Arc<Weights>,
     mates_by_rule: bool,
     features: Features,
-    activations: Vec<[Line; 4]>,
+    activations: Vec<Block>,
     predictions: Vec<Prediction>,
 }
 

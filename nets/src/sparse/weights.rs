@@ -4,7 +4,7 @@ use bytemuck::cast;
 use serde::{Deserialize, Serialize};
 
 use super::features::{Features, INPUTS, POLICY_ROWS};
-use crate::container::{self, ContainerError, Contents};
+use crate::container::{ContainerError, Contents, Tensors};
 use crate::simd::{LANES, Line, QUADS, Simd};
 
 /// The first neurons of the trunk, which the policy reads.
@@ -29,20 +29,38 @@ impl Contents for Shape {
     const KIND: &'static str = "sparse policy/value net";
 }
 
-impl Shape {
-    pub const RULE: &'static str = "width, which must be a multiple of 128 up to 2048";
+pub const WIDTH_RULE: &str =
+    "width, which must be a multiple of 128 up to 2048, and for a model of people at least 256";
 
-    pub fn is_valid(self) -> bool {
-        (1..=2048).contains(&self.width) && self.width.is_multiple_of(POLICY_WIDTH)
+/// The sizes that a kind of net fixes.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub inputs: usize,
+    pub policy_rows: usize,
+    /// A multiple of [`POLICY_WIDTH`].
+    pub policy_width: usize,
+}
+
+pub const LAYOUT: Layout = Layout {
+    inputs: INPUTS,
+    policy_rows: POLICY_ROWS,
+    policy_width: POLICY_WIDTH,
+};
+
+impl Layout {
+    pub fn allows(self, width: usize) -> bool {
+        (self.policy_width..=2048).contains(&width) && width.is_multiple_of(POLICY_WIDTH)
     }
 }
 
-type Block = [Line; BLOCK];
+pub type Block = [Line; BLOCK];
 
 pub struct Weights {
     trunk_biases: Vec<Block>,
     trunk: Vec<Block>,
     policy: Vec<Block>,
+    /// In each policy row.
+    policy_blocks: usize,
     value_hidden: Vec<Block>,
     value_hidden_biases: Vec<i32>,
     value_output: Vec<[i16; VALUE_HIDDEN]>,
@@ -65,16 +83,26 @@ fn add<S: Simd>(simd: S, sums: &mut [S::Vector; BLOCK], block: &Block) {
     }
 }
 
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, weights: [S::Vector; BLOCK], activations: &Block) -> i32 {
+    let mut sums = simd.zero();
+    for (weights, line) in weights.into_iter().zip(activations) {
+        sums = simd.add32(sums, simd.pair_products(weights, simd.load(line)));
+    }
+    total(simd, sums)
+}
+
 impl Weights {
-    pub fn decode(bytes: &[u8]) -> Result<Self, ContainerError> {
-        let (shape @ Shape { width }, tensors) = container::open(bytes)?;
-        if !shape.is_valid() {
-            return Err(ContainerError::Corrupt(Shape::RULE.to_owned()));
+    pub fn decode(tensors: &Tensors, layout: Layout, width: usize) -> Result<Self, ContainerError> {
+        if !layout.allows(width) {
+            return Err(ContainerError::Corrupt(WIDTH_RULE.to_owned()));
         }
+        let policy_shape = [layout.policy_rows, layout.policy_width];
         Ok(Self {
             trunk_biases: tensors.copy::<i16, _>("trunk.bias", &[width])?,
-            trunk: tensors.copy::<i16, _>("trunk.weight", &[INPUTS, width])?,
-            policy: tensors.copy::<i16, _>("policy.weight", &[POLICY_ROWS, POLICY_WIDTH])?,
+            trunk: tensors.copy::<i16, _>("trunk.weight", &[layout.inputs, width])?,
+            policy: tensors.copy::<i16, _>("policy.weight", &policy_shape)?,
+            policy_blocks: layout.policy_width / POLICY_WIDTH,
             value_hidden: tensors.copy::<i16, _>("hidden.weight", &[VALUE_HIDDEN, width])?,
             value_hidden_biases: tensors.copy::<i32, _>("hidden.bias", &[VALUE_HIDDEN])?,
             value_output: tensors.copy::<i16, _>("wdl.weight", &[3, VALUE_HIDDEN])?,
@@ -102,22 +130,29 @@ impl Weights {
         self.activate(simd, &features.inputs, activations);
         let mut logits = Vec::with_capacity(features.moves.len());
         for rows in &features.moves {
-            let mut weights = [simd.zero(); BLOCK];
-            for &row in rows {
-                add(simd, &mut weights, &self.policy[usize::from(row)]);
-            }
-            let mut sums = simd.zero();
-            for (weights, line) in weights.into_iter().zip(&activations[0]) {
-                sums = simd.add32(sums, simd.pair_products(weights, simd.load(line)));
-            }
-            logits.push(total(simd, sums) as f32 * SUM_ONE.recip());
+            let weights = self.policy_sums(simd, rows, 0);
+            logits.push(dot(simd, weights, &activations[0]) as f32 * SUM_ONE.recip());
         }
         (self.value(simd, activations), logits)
     }
 
+    /// One block of the sum of a move's rows.
+    #[inline(always)]
+    pub fn policy_sums<S: Simd>(&self, simd: S, rows: &[u16], block: usize) -> [S::Vector; BLOCK] {
+        let mut sums = [simd.zero(); BLOCK];
+        for &row in rows {
+            add(
+                simd,
+                &mut sums,
+                &self.policy[usize::from(row) * self.policy_blocks + block],
+            );
+        }
+        sums
+    }
+
     /// Sums the inputs' rows, then clips and squares each neuron.
     #[inline(always)]
-    fn activate<S: Simd>(&self, simd: S, inputs: &[u16], activations: &mut [Block]) {
+    pub fn activate<S: Simd>(&self, simd: S, inputs: &[u16], activations: &mut [Block]) {
         let blocks = self.trunk_biases.len();
         for (at, block) in activations.iter_mut().enumerate() {
             let mut sums = [simd.zero(); BLOCK];
@@ -136,8 +171,9 @@ impl Weights {
         }
     }
 
+    /// The logits of a win, a draw and a loss.
     #[inline(always)]
-    fn value<S: Simd>(&self, simd: S, activations: &[Block]) -> [f32; 3] {
+    pub fn value<S: Simd>(&self, simd: S, activations: &[Block]) -> [f32; 3] {
         let lines = activations.as_flattened();
         let rows = self.value_hidden.as_flattened().chunks_exact(lines.len());
         let mut hidden = [0; VALUE_HIDDEN];

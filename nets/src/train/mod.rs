@@ -1,4 +1,4 @@
-//! Training data, and the three nets that learn from it.
+//! Training data, and the nets that learn from it.
 //!
 //! The loop, its files and its progress line are in `tribune-bench`.
 
@@ -20,13 +20,14 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::container::{self, ContainerError};
+use crate::human;
 use crate::nnue::own::{flat, layered};
 use crate::sparse::weights::Shape as Sparse;
 pub use adam::{Parameter, Step};
 pub use nnue::NnueLearner;
 use record::GameRecord;
 pub use resnet::ResnetLearner;
-pub use sparse::SparseLearner;
+pub use sparse::{HumanLearner, SparseLearner};
 
 /// Why a net could not be made, trained or exported.
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +56,8 @@ pub enum StoredNet {
     Layered(usize),
     /// For [`SparseLearner`].
     Sparse(usize),
+    /// For [`HumanLearner`].
+    Human(usize),
 }
 
 impl StoredNet {
@@ -62,6 +65,8 @@ impl StoredNet {
     pub fn of(file: &[u8]) -> Result<Self, ContainerError> {
         Ok(if container::holds::<Sparse>(file) {
             Self::Sparse(container::open::<Sparse>(file)?.0.width)
+        } else if container::holds::<human::Shape>(file) {
+            Self::Human(container::open::<human::Shape>(file)?.0.width)
         } else if container::holds::<layered::Shape>(file) {
             Self::Layered(container::open::<layered::Shape>(file)?.0.width)
         } else {

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use engine_core::formats::pgn::GameResult;
-use engine_core::{Color, Game, Move, MoveList, Position, Variant};
+use engine_core::{Color, Game, Move, MoveList, Position, Variant, Wdl};
 
 /// The most plies in a side line.
 pub const SIDE_LINE_PLIES: usize = 12;
@@ -24,6 +24,7 @@ mod has {
     pub const MOVE_VALUES: u8 = 4;
     pub const VISITS: u8 = 8;
     pub const SIDE_LINES: u8 = 16;
+    pub const PERSON: u8 = 32;
 }
 
 /// A game with its labels. Values are the search's, for the side to move.
@@ -52,6 +53,33 @@ pub struct Ply {
     pub moves: MoveLabels,
     /// Up to 255 lines that branch off here.
     pub side_lines: Vec<SideLine>,
+    /// Who is to move, if the labels tell what people do.
+    pub person: Option<Person>,
+}
+
+/// A rating, and how games between people of that rating end from a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Person {
+    /// On Lichess's scale.
+    pub rating: u16,
+    /// A win and a loss for the side to move, out of `u16::MAX`.
+    shares: [u16; 2],
+}
+
+impl Person {
+    /// Keeps four digits of the chances.
+    pub fn new(rating: u16, wdl: Wdl) -> Self {
+        let shares = [wdl.win, wdl.loss].map(|chance| (chance * f32::from(u16::MAX)) as u16);
+        Self { rating, shares }
+    }
+
+    /// Of a win, a draw and a loss.
+    pub fn chances(self) -> [f32; 3] {
+        let [win, loss] = self
+            .shares
+            .map(|share| f32::from(share) / f32::from(u16::MAX));
+        [win, (1.0 - win - loss).max(0.0), loss]
+    }
 }
 
 /// A number for each of a position's [`sorted_moves`].
@@ -85,6 +113,7 @@ impl Ply {
             best: None,
             moves: MoveLabels::None,
             side_lines: Vec::new(),
+            person: None,
         }
     }
 
@@ -99,7 +128,8 @@ impl Ply {
             self.value.map_or(0, |_| has::VALUE)
                 | self.best.map_or(0, |_| has::BEST)
                 | labels_flag
-                | side_lines.first().map_or(0, |_| has::SIDE_LINES),
+                | side_lines.first().map_or(0, |_| has::SIDE_LINES)
+                | self.person.map_or(0, |_| has::PERSON),
         );
         let words = [self.played.to_bits()]
             .into_iter()
@@ -114,6 +144,13 @@ impl Ply {
                 bytes.extend(played.to_bits().to_le_bytes());
                 bytes.extend(value.unwrap_or(NO_VALUE).to_le_bytes());
             }
+        }
+        if let Some(Person { rating, shares }) = self.person {
+            bytes.extend(
+                [rating, shares[0], shares[1]]
+                    .map(u16::to_le_bytes)
+                    .as_flattened(),
+            );
         }
     }
 
@@ -143,6 +180,12 @@ impl Ply {
                 }
                 ply.side_lines.push(line);
             }
+        }
+        if flags & has::PERSON != 0 {
+            ply.person = Some(Person {
+                rating: bytes.word()?,
+                shares: [bytes.word()?, bytes.word()?],
+            });
         }
         Some(ply)
     }

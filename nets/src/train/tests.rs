@@ -2,13 +2,13 @@ use std::io::Cursor;
 
 use engine_core::formats::pgn::GameResult;
 use engine_core::openings::starting_position;
-use engine_core::{Position, StaticEvaluator, Variant};
+use engine_core::{Position, StaticEvaluator, Variant, Wdl};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::data_file::{self, DataError, Index};
-use super::record::{GameRecord, MoveLabels, Ply, SideLine, sorted_moves};
+use super::record::{GameRecord, MoveLabels, Person, Ply, SideLine, sorted_moves};
 use super::*;
 use crate::classical::Classical;
 
@@ -48,6 +48,9 @@ pub fn game(seed: u64) -> GameRecord {
                 _ => MoveLabels::Values(values),
             },
             side_lines: vec![line],
+            person: seed
+                .is_multiple_of(2)
+                .then(|| Person::new(1500, Wdl::from_value(worth(&position).into()))),
         });
         game.play(played).unwrap();
     }
@@ -123,6 +126,7 @@ fn fuzz_training_data() {
             NnueLearner::examples(game, 0.5, rng, &mut runs);
             runs.iter().flat_map(|run| run.samples()).for_each(drop);
             SparseLearner::examples(game, 0.5, rng, &mut Vec::new());
+            HumanLearner::examples(game, 0.5, rng, &mut Vec::new());
         }
         !games.is_empty()
     });
@@ -210,6 +214,7 @@ fn assert_import_undoes_export<L: Learner>(new: impl Fn(&mut ChaCha8Rng) -> Resu
 fn a_net_comes_back_whole_from_its_file() {
     assert_import_undoes_export(|rng| NnueLearner::flat(128, rng));
     assert_import_undoes_export(|rng| NnueLearner::layered(128, rng));
+    assert_import_undoes_export(|rng| HumanLearner::new(256, crate::Device::Cpu, rng));
     assert_import_undoes_export(|rng| SparseLearner::new(128, crate::Device::Cpu, rng));
 }
 
@@ -224,6 +229,13 @@ fn a_layered_nnue_gives_the_same_integers_on_every_instruction_set() {
 #[test]
 fn the_sparse_net_learns_and_its_integers_agree_with_its_floats() {
     let learner = SparseLearner::new(256, crate::Device::Cpu, &mut rng(0)).unwrap();
+    let gap = learn_and_export(learner, 2, 15, 0.003);
+    assert!(gap.mean < 0.003 && gap.greatest < 0.03, "{gap:?}");
+}
+
+#[test]
+fn the_model_of_people_learns_and_its_integers_agree_with_its_floats() {
+    let learner = HumanLearner::new(256, crate::Device::Cpu, &mut rng(0)).unwrap();
     let gap = learn_and_export(learner, 2, 15, 0.003);
     assert!(gap.mean < 0.003 && gap.greatest < 0.03, "{gap:?}");
 }

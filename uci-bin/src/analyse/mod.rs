@@ -63,16 +63,7 @@ struct Report<'a> {
 }
 
 pub fn run(args: &Args, settings: Settings) -> Result<()> {
-    let text = args.position.join(" ");
-    let game = match position::read(&text, variant(&settings)) {
-        Err(_) if Path::new(&text).is_file() => {
-            bail!("{text} is a file: give a FEN or moves, or use `tribune annotate` for games")
-        }
-        read => read?,
-    };
-    game.repairs()
-        .iter()
-        .for_each(|repair| note(format_args!("warning: {repair}")));
+    let game = opening(&args.position, &settings)?;
     let mut request = args.request(&game)?;
     let (mut searcher, notes) = searcher(settings)?;
     // While files load, Ctrl-C still ends the program.
@@ -115,6 +106,21 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
     };
     output::result(&text).context("cannot write the result")?;
     Ok(drawn.unwrap_or(Ok(()))?)
+}
+
+/// The game that the words of a command line give.
+pub fn opening(words: &[String], settings: &Settings) -> Result<Game> {
+    let text = words.join(" ");
+    let game = match position::read(&text, variant(settings)) {
+        Err(_) if Path::new(&text).is_file() => {
+            bail!("{text} is a file: give a FEN or moves, or use `tribune annotate` for games")
+        }
+        read => read?,
+    };
+    game.repairs()
+        .iter()
+        .for_each(|repair| note(format_args!("warning: {repair}")));
+    Ok(game)
 }
 
 /// A searcher with no options for play, and what there is to say of the files that it loaded.

@@ -33,6 +33,12 @@ pub fn render(analysis: &Analysis, candidates: usize) -> String {
     lines.extend(wrapped(&analysis.summary));
     lines.extend(
         analysis
+            .people
+            .iter()
+            .flat_map(|people| wrapped(&people.summary)),
+    );
+    lines.extend(
+        analysis
             .trust
             .iter()
             .flat_map(|trust| wrapped(&terms(trust))),

@@ -11,7 +11,7 @@ use hybrid::{Move, Variant};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
-const PGN: Kind = Kind {
+pub const PGN: Kind = Kind {
     name: "a PGN file",
     recognises: is_pgn,
 };
@@ -34,6 +34,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
 pub fn destinations(
     input: &Path,
     output: Option<&Path>,
+    kind: Kind,
     html: Option<&Path>,
 ) -> Result<(Destination, Option<Destination>)> {
     const SHARED: &str = "--html names the file that the games go to: name another file";
@@ -59,7 +60,7 @@ pub fn destinations(
         bail!(SHARED);
     }
 
-    let games = output.map(|path| Destination::new(path, PGN));
+    let games = output.map(|path| Destination::new(path, kind));
     let games = games.transpose()?.unwrap_or_else(Destination::stdout);
     let page = html.map(|path| Destination::new(path, Kind::PAGE));
     let page = page.transpose()?;

@@ -44,10 +44,17 @@ impl Recipe {
         Ok(Self(hash))
     }
 
-    fn key(&self, Stretch { game, skipped }: &Stretch) -> u128 {
+    fn key(
+        &self,
+        Stretch {
+            game,
+            skipped,
+            ratings,
+        }: &Stretch,
+    ) -> u128 {
         let (variant, start) = (game.variant(), game.positions()[0].fen());
         let mut hash = self.0.clone();
-        hash.update(format!("{variant:?} {start} {skipped}"));
+        hash.update(format!("{variant:?} {start} {skipped} {ratings:?}"));
         for played in game.moves() {
             hash.update(played.to_uci(variant));
         }

@@ -2,6 +2,7 @@
 
 mod files;
 mod journal;
+mod json;
 mod notes;
 mod outputs;
 mod pipeline;
@@ -23,7 +24,7 @@ use hybrid::{Limits, Searcher, Settings};
 
 use self::journal::{Journal, Recipe};
 use self::outputs::Outputs;
-use self::pipeline::Pipeline;
+use self::pipeline::{Pipeline, Reading};
 use self::progress::Progress;
 use crate::cli::{self, Options};
 use crate::effort::Effort;
@@ -48,6 +49,9 @@ pub struct Args {
     /// Writes the games here once all are done, and resumes if interrupted [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Writes one JSON object for each game, a line each, in place of the PGN
+    #[arg(long)]
+    json: bool,
     /// Also writes a page with each game's evaluation graph and critical positions
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -67,14 +71,21 @@ impl Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<()> {
     let source = files::open(&args.input)?;
-    let (games, page) = files::destinations(&args.input, args.output_file(), args.html.as_deref())?;
+    let kind = if args.json { json::KIND } else { files::PGN };
+    let (games, page) =
+        files::destinations(&args.input, args.output_file(), kind, args.html.as_deref())?;
     let limits = args
         .effort
         .limits()
         .unwrap_or(Limits::movetime(DEFAULT_TIME));
     let (searchers, notes) = searchers(options, &limits)?;
     let settings = searchers[0].settings();
-    let variant = analyse::variant(settings);
+    let reading = Reading {
+        variant: analyse::variant(settings),
+        uses_elo_tags: !["OpponentRating", "UCI_Opponent"]
+            .iter()
+            .any(|name| cli::is_given(options, name)),
+    };
     let first_file = games.file().or(page.as_ref().and_then(Destination::file));
     let journal = first_file
         .map(|file| Journal::beside(file, Recipe::new(settings, &limits, &notes)?))
@@ -84,8 +95,8 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
     let name = args.input.display().to_string();
     let warn = move |guess| wording::note(format_args!("warning: {name}, {guess}"));
     let reader = Reader::new(Lines::new(source, args.encoding, warn));
-    let written = Pipeline::start(reader, variant, searchers, &limits, journal.as_ref())
-        .and_then(|pipeline| write(&args.input, &pipeline, games, page, journal.clone()));
+    let written = Pipeline::start(reader, reading, searchers, &limits, journal.as_ref())
+        .and_then(|pipeline| write(args, &pipeline, games, page, journal.clone()));
     match (written, journal) {
         (Err(error), Some(journal)) if journal.holds_work() => {
             Err(anyhow!("{error:#}; {}", way_on(&journal)))
@@ -98,12 +109,13 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
 }
 
 fn write(
-    input: &Path,
+    args: &Args,
     pipeline: &Pipeline,
     games: Destination,
     page: Option<Destination>,
     journal: Option<Arc<Journal>>,
 ) -> Result<()> {
+    let input = &args.input;
     let name = input.display();
     leave_on_ctrl_c(journal)?;
     let mut progress = Progress::new(input);
@@ -113,7 +125,7 @@ fn write(
         .any(files::has_contents);
     let games_file = games.file().map(Path::to_owned);
     let title = input.file_name().unwrap_or_default().to_string_lossy();
-    let mut outputs = Outputs::open(games, page, &title)?;
+    let mut outputs = Outputs::open(games, args.json, page, &title)?;
     let mut has_games = false;
     while let Some(item) = pipeline.next(&mut |moves| progress.tick(moves)) {
         let item = item.with_context(|| name.to_string())?;
@@ -171,7 +183,7 @@ fn way_on(journal: &Journal) -> String {
 /// the files that were loaded.
 fn searchers(options: &Options, limits: &Limits) -> Result<(Vec<Searcher>, Vec<String>)> {
     let mut settings = cli::apply(Settings::default(), options)?;
-    let is_given = |wanted: &str| options.iter().any(|(name, _)| *name == wanted);
+    let is_given = |name| cli::is_given(options, name);
     let threads = if is_given("Threads") {
         settings.threads()
     } else {

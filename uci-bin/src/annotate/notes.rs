@@ -9,7 +9,7 @@ use engine_core::formats::pgn::{PgnGame, Ply, Variation};
 use hybrid::analysis::{MoveReview, in_pawns};
 use hybrid::{Move, Position};
 
-use crate::wording::{before_and_after, standing_of_white, tablebase_result};
+use crate::wording::{before_and_after, finders, liking, standing_of_white, tablebase_result};
 
 const SIGNATURE: &str = "[%tribune";
 const EVAL: &str = "[%eval ";
@@ -44,13 +44,16 @@ fn write(ply: &mut Ply, position: &Position, review: &MoveReview) {
             glyph = format!(" ${}", mark.nag());
         }
         let trap = review.traps.iter().find(|trap| is_played(&trap.line.uci));
-        let trap = trap.map(|trap| format!(", into a trap (policy {:.0}%)", trap.prior * 100.0));
+        let trap = trap.map(|trap| format!(", into a trap ({})", liking(review, trap)));
         let best = match review.best.opening(1) {
             "" => "claiming the draw",
             best => best,
         };
         let trap = trap.unwrap_or_default();
-        comment += &format!(" {SIGNATURE}{glyph}] {mark}{trap}: {best} was best.");
+        comment += &format!(
+            " {SIGNATURE}{glyph}] {mark}{trap}: {best} was best{}.",
+            finders(review)
+        );
         add_line(ply, position, &review.best.uci, &format!("Best, {before}."));
         if let Some(refutation) = &review.refutation {
             let line = [std::slice::from_ref(&review.uci), &refutation.uci].concat();
@@ -68,8 +71,8 @@ fn write(ply: &mut Ply, position: &Position, review: &MoveReview) {
         .filter(|trap| !is_played(&trap.line.uci))
     {
         let remark = format!(
-            "Trap (policy {:.0}%), {}.",
-            trap.prior * 100.0,
+            "Trap ({}), {}.",
+            liking(review, trap),
             standing_of_white(trap.score)
         );
         add_line(ply, position, &trap.line.uci, &remark);

@@ -4,19 +4,26 @@ use std::io;
 
 use engine_core::output::{Destination, Spool};
 
-use super::notes;
 use super::pipeline::Item;
+use super::{json, notes};
 use crate::pictures::{PAGE_END, review_page};
 
 pub struct Outputs {
     games: Spool,
+    is_json: bool,
     page: Option<Spool>,
 }
 
 impl Outputs {
-    pub fn open(games: Destination, page: Option<Destination>, title: &str) -> io::Result<Self> {
+    pub fn open(
+        games: Destination,
+        is_json: bool,
+        page: Option<Destination>,
+        title: &str,
+    ) -> io::Result<Self> {
         let mut outputs = Self {
             games: games.spool()?,
+            is_json,
             page: page.map(Destination::spool).transpose()?,
         };
         outputs.add_to_page(|| review_page::start(title))?;
@@ -28,7 +35,10 @@ impl Outputs {
             Item::Text(_) => Ok(()),
             Item::Declined(raw, error) => {
                 self.add_to_page(|| review_page::declined(&error))?;
-                self.games.add(&(raw.text + "\n"))
+                self.games.add(&match self.is_json {
+                    true => json::declined(raw.line, &error)?,
+                    false => raw.text + "\n",
+                })
             }
             Item::Reviewed {
                 line,
@@ -37,6 +47,9 @@ impl Outputs {
                 ..
             } => {
                 self.add_to_page(|| review_page::game(line, &game, &moves))?;
+                if self.is_json {
+                    return self.games.add(&json::game(line, &game, &moves)?);
+                }
                 notes::annotate(&mut game, &moves);
                 self.games.add(&game.to_string())
             }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use engine_core::formats::pgn::{Entry, PgnGame, RawGame, Reader};
 use engine_core::formats::{RecordError, limits};
-use hybrid::analysis::{MoveReview, Review};
+use hybrid::analysis::{MoveReview, Review, Terms};
 use hybrid::{Limits, Searcher, StopHandle, Variant};
 
 use super::journal::Journal;
@@ -51,6 +51,13 @@ impl Item {
     }
 }
 
+/// How games are read.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub variant: Variant,
+    pub uses_elo_tags: bool,
+}
+
 struct Reply {
     review: Review,
     is_recalled: bool,
@@ -87,9 +94,10 @@ impl Worker {
             None => {
                 // The result must not depend on what this searcher happened to do before.
                 self.searcher.new_game();
-                let (Stretch { game, skipped }, limits) = (stretch, self.limits.clone());
+                let mut terms = Terms::new(self.limits.clone());
+                (terms.skipped, terms.ratings) = (stretch.skipped, stretch.ratings);
                 self.searcher
-                    .review_with(game, *skipped, limits, &self.stop, |_| count(1))?
+                    .review_on(&stretch.game, &terms, &self.stop, |_| count(1))?
             }
         };
         self.searcher.take_notes().iter().for_each(wording::note);
@@ -113,7 +121,7 @@ pub struct Pipeline {
 impl Pipeline {
     pub fn start(
         reader: Reader<'static>,
-        variant: Variant,
+        reading: Reading,
         searchers: Vec<Searcher>,
         limits: &Limits,
         journal: Option<&Arc<Journal>>,
@@ -145,7 +153,7 @@ impl Pipeline {
                 .spawn(serve)
                 .context("cannot start a thread")?;
         }
-        let read = move || _ = distribute(reader, variant, &in_order, &outbox);
+        let read = move || _ = distribute(reader, reading, &in_order, &outbox);
         let builder = thread::Builder::new().stack_size(READER_STACK_BYTES);
         builder.spawn(read).context("cannot start a thread")?;
         Ok(pipeline)
@@ -206,7 +214,7 @@ impl Drop for Pipeline {
 /// `None` if it ends early, because the input has failed or nobody wants the results.
 fn distribute(
     reader: Reader<'_>,
-    variant: Variant,
+    reading: Reading,
     in_order: &Sender<Pending>,
     outbox: &Sender<Job>,
 ) -> Option<()> {
@@ -215,10 +223,10 @@ fn distribute(
         let item = match entry {
             Err(error) => return in_order.send(Err(error)).ok(),
             Ok(Entry::Text(line)) => Item::Text(line.number),
-            Ok(Entry::Game(raw)) => match raw.parse(variant) {
+            Ok(Entry::Game(raw)) => match raw.parse(reading.variant) {
                 Err(error) => Item::Declined(raw, error),
                 Ok(game) => {
-                    work = Some(stretches(&game));
+                    work = Some(stretches(&game, reading.uses_elo_tags));
                     Item::Reviewed {
                         line: raw.line,
                         game: Box::new(game),

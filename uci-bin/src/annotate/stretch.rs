@@ -1,7 +1,7 @@
 //! The pieces that a game is reviewed in, so that one game can keep several threads busy.
 
 use engine_core::formats::pgn::PgnGame;
-use hybrid::Game;
+use hybrid::{Color, Game};
 
 /// The moves of a stretch. Each stretch costs one more search.
 const MOVES: usize = 16;
@@ -13,10 +13,14 @@ pub struct Stretch {
     pub game: Game,
     /// Its moves before those.
     pub skipped: usize,
+    /// White's and Black's, where their tags are to be used.
+    pub ratings: [Option<u32>; 2],
 }
 
 /// The stretches of the main line, each made only when it is asked for.
-pub fn stretches(source: &PgnGame) -> impl Iterator<Item = Stretch> + use<> {
+pub fn stretches(source: &PgnGame, uses_tags: bool) -> impl Iterator<Item = Stretch> + use<> {
+    let ratings =
+        [Color::White, Color::Black].map(|side| source.rating(side).filter(|_| uses_tags));
     let plies = source.main_line.plies.iter();
     let mut moves = plies.map(|ply| ply.played).collect::<Vec<_>>().into_iter();
     let mut game = source.start.clone();
@@ -33,7 +37,11 @@ pub fn stretches(source: &PgnGame) -> impl Iterator<Item = Stretch> + use<> {
             last_moves(&game)
         };
         let game = std::mem::replace(&mut game, onward);
-        Some(Stretch { game, skipped })
+        Some(Stretch {
+            game,
+            skipped,
+            ratings,
+        })
     };
     std::iter::from_fn(next).filter(|stretch| stretch.game.moves().len() > stretch.skipped)
 }

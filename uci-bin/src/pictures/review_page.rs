@@ -7,7 +7,7 @@ use hybrid::analysis::{Mark, MoveReview, Trap, expected_score};
 
 use super::board::{self, GOOD_COLOUR};
 use super::{OPEN_COLOUR, VETO_COLOUR, escape, page_start};
-use crate::wording::{before_and_after, standing_of_white};
+use crate::wording::{before_and_after, finders, liking, standing_of_white};
 
 const MAX_MOMENTS: usize = 8;
 const LINE_PLIES: usize = 6;
@@ -204,13 +204,16 @@ fn moment(review: &MoveReview) -> String {
             "" => "to claim the draw",
             best => best,
         };
-        text += &format!("<p>{mark}: {before} → {after}.</p><p>Best was {best}.</p>");
+        text += &format!(
+            "<p>{mark}: {before} → {after}.</p><p>Best was {best}{}.</p>",
+            finders(review)
+        );
     }
     if let Some(line) = &review.refutation {
         text += &format!("<p>Refuted by {}.</p>", line.opening(LINE_PLIES));
     }
     for trap in &review.traps {
-        let liking = format!("policy {:.0}%", trap.prior * 100.0);
+        let liking = liking(review, trap);
         if is_sprung(review, trap) {
             text += &format!("<p>The move is a trap ({liking}).</p>");
         } else {

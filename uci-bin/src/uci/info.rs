@@ -32,6 +32,10 @@ impl Printer {
                     .filter_map(|entry| self.refutation(entry)),
             );
         }
+        text.extend(outcome.practical.map(|practical| {
+            let (percent, rating) = (100.0 * practical.chances, practical.rating);
+            format!("info string practical_chances {percent:.1} against {rating}")
+        }));
         let work = outcome.statistics.alphabeta_nodes + outcome.statistics.playouts;
         // Nibbler divides each move's visits by `nodes`.
         let root = outcome.root_figures.filter(|_| self.show_move_stats);
@@ -119,6 +123,7 @@ fn veto_summary(outcome: &Outcome) -> String {
         Decider::AlphaBeta => "alphabeta",
         Decider::Proof => "proof",
         Decider::Book => "book",
+        Decider::Practical => "practical",
         _ => "fallback",
     };
     let counts = &outcome.statistics;

@@ -1,8 +1,9 @@
-//! `tribune analyse` and `tribune annotate`, run as a user runs them.
+//! `tribune analyse`, `annotate` and `prepare`, run as a user runs them.
 
 mod agreement;
 mod analyse;
 mod annotate;
+mod people;
 mod reading;
 mod records;
 #[path = "../support/mod.rs"]

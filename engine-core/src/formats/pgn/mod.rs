@@ -114,6 +114,13 @@ impl PgnGame {
         found.map(|(_, value)| value.as_str())
     }
 
+    /// A player's Elo tag, if that holds a rating. Lichess puts `?` after a provisional one.
+    pub fn rating(&self, side: Color) -> Option<u32> {
+        let text = self.tag(side.fold_wb("WhiteElo", "BlackElo"))?;
+        let rating = text.trim().trim_end_matches('?').parse().ok();
+        rating.filter(|&rating| rating > 0)
+    }
+
     /// Why the main line stops before its text does, if it does.
     pub fn lost_moves(&self) -> Option<&RecordError> {
         let mut flaws = self.flaws.iter();

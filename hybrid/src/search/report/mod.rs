@@ -19,7 +19,7 @@ use super::opinions::Opinions;
 use crate::decision::{Decision, TreeReport};
 use crate::vetoes::Driver;
 use crate::vetoes::rule::is_vetoed;
-use crate::{Decider, Fault, Line, Outcome, SearchMode, Statistics};
+use crate::{Decider, Fault, Line, Outcome, Practical, SearchMode, Statistics};
 
 /// The outcome of checkmate or stalemate at the root.
 pub(crate) fn game_over(game: &Game) -> Outcome {
@@ -49,6 +49,7 @@ fn led_by(lines: Vec<Line>, decided_by: Decider) -> Outcome {
         selective_depth: 0,
         decided_by,
         trust: None,
+        practical: None,
         alphabeta_move: None,
         tree_move: None,
         veto_changed_move: false,
@@ -88,12 +89,50 @@ impl<'a> Reporter<'a> {
                 .consult(|opinions, tree| self.with_tree(opinions, tree))??,
         };
         if let Some(root) = root {
+            self.play_practically(&mut outcome, root);
             outcome.depth = roots.reported_depth;
             outcome.selective_depth = outcome.selective_depth.max(root.selective_depth);
             outcome.root_search = Some(root.clone());
             outcome.alphabeta_move = root.lines[0].moves.first().copied();
         }
         Some(self.completed(outcome))
+    }
+
+    /// Puts the practical tree's choice first, with the position's score.
+    fn play_practically(&self, outcome: &mut Outcome, root: &Iteration) {
+        let contest = self
+            .search
+            .practice
+            .as_ref()
+            .map(|practice| practice.contest.lock());
+        let choice = contest.as_ref().and_then(|contest| contest.choice());
+        let Some((line, chances)) = choice else {
+            return;
+        };
+        if outcome.decided_by == Decider::Proof {
+            return;
+        }
+        let rating = self.search.task.config.opponent_rating;
+        outcome.practical = Some(Practical { chances, rating });
+        let played = line.moves[0];
+        if outcome.best_move == Some(played) {
+            return;
+        }
+        let value = match root.lines[0].value {
+            // A mate score needs a line that mates.
+            lost if value::is_mate(lost) && value::is_mate(line.value) => line.value,
+            lost if value::is_mate(lost) => -value::MAX_EVALUATION,
+            value => value,
+        };
+        let lines = &mut outcome.lines;
+        let searched = lines.iter().position(|line| line.moves[0] == played);
+        lines.remove(searched.unwrap_or(lines.len() - 1));
+        lines.insert(0, self.lines.valued_line(value, line.moves.clone()));
+        (outcome.best_move, outcome.decided_by) = (Some(played), Decider::Practical);
+        (outcome.score, outcome.wdl) = (lines[0].score, lines[0].wdl);
+        outcome
+            .root_moves
+            .sort_by_key(|root_move| root_move.played != played);
     }
 
     /// For when every search has failed or stalled: the move that looks best one ply ahead.

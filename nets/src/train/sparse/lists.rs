@@ -8,7 +8,7 @@ use crate::sparse::weights::POLICY_WIDTH;
 use crate::train::vector;
 
 /// Columns that are summed in registers.
-const BLOCK: usize = 64;
+pub const BLOCK: usize = 64;
 
 /// One list of row numbers for each of several owners.
 #[derive(Default)]
@@ -28,7 +28,7 @@ impl Lists {
     }
 
     #[inline(always)]
-    fn span(&self, owner: usize) -> std::ops::Range<usize> {
+    pub fn span(&self, owner: usize) -> std::ops::Range<usize> {
         owner.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[owner]
     }
 
@@ -157,7 +157,7 @@ impl Lists {
     }
 }
 
-fn side_by_side(columns: &[Vec<[f32; BLOCK]>], rows: usize) -> Vec<f32> {
+pub fn side_by_side(columns: &[Vec<[f32; BLOCK]>], rows: usize) -> Vec<f32> {
     let mut joined = Vec::with_capacity(rows * columns.len() * BLOCK);
     for row in 0..rows {
         columns

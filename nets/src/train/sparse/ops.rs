@@ -9,7 +9,6 @@ use candle_core::{
 
 use super::lists::Lists;
 use crate::sparse::features::ROWS_PER_MOVE;
-use crate::sparse::weights::POLICY_WIDTH;
 
 #[derive(Clone, Copy)]
 pub enum Ops {
@@ -51,20 +50,31 @@ impl Ops {
         match self {
             Self::Cpu => activations.apply_op2(table, MoveLogits(Arc::clone(moves))),
             Self::Plain => {
-                let device = table.device();
-                let weights = table
-                    .index_select(&Tensor::new(&moves.rows[..], device)?, 0)?
-                    .reshape(((), ROWS_PER_MOVE, POLICY_WIDTH))?
-                    .sum(1)?;
-                let owners = Tensor::new(moves.owners(ROWS_PER_MOVE), device)?;
-                let read = activations.narrow(1, 0, POLICY_WIDTH)?.contiguous()?;
-                (read.index_select(&owners, 0)? * weights)?.sum(D::Minus1)
+                let (read, weights) = plain_terms(activations, table, moves, ROWS_PER_MOVE)?;
+                (read * weights)?.sum(D::Minus1)
             }
         }
     }
 }
 
-fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
+/// For each move, the activations that the policy reads, and the sum of the move's rows.
+pub fn plain_terms(
+    activations: &Tensor,
+    table: &Tensor,
+    moves: &Lists,
+    rows_per_move: usize,
+) -> Result<(Tensor, Tensor)> {
+    let (device, width) = (table.device(), table.dim(1)?);
+    let weights = table
+        .index_select(&Tensor::new(&moves.rows[..], device)?, 0)?
+        .reshape(((), rows_per_move, width))?
+        .sum(1)?;
+    let owners = Tensor::new(moves.owners(rows_per_move), device)?;
+    let read = activations.narrow(1, 0, width)?.contiguous()?;
+    Ok((read.index_select(&owners, 0)?, weights))
+}
+
+pub fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
     let Some((start, end)) = layout.contiguous_offsets() else {
         bail!("a tensor is not contiguous");
     };
@@ -72,7 +82,7 @@ fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
 }
 
 /// Lends a CPU tensor's numbers, without the copy that `to_vec1` makes.
-fn with_floats<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R) -> Result<R> {
+pub fn with_floats<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R) -> Result<R> {
     let tensor = tensor.contiguous()?;
     let (storage, layout) = tensor.storage_and_layout();
     let Storage::Cpu(storage) = &*storage else {
@@ -81,7 +91,7 @@ fn with_floats<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R) -> Result<R> 
     Ok(read(floats(storage, layout)?))
 }
 
-fn like(model: &Tensor, numbers: Vec<f32>) -> Result<Option<Tensor>> {
+pub fn like(model: &Tensor, numbers: Vec<f32>) -> Result<Option<Tensor>> {
     Tensor::from_vec(numbers, model.shape(), model.device()).map(Some)
 }
 

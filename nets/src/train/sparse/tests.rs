@@ -1,15 +1,30 @@
+use candle_core::Tensor;
+
+use super::model::{Batch, Model};
+use super::ops::Ops;
 use super::*;
+use crate::Device;
 use crate::train::tests::{examples, rng};
 
 #[test]
 fn the_cpu_ops_give_the_loss_and_gradients_of_the_plain_graph() {
-    let mut learner = SparseLearner::new(256, Device::Cpu, &mut rng(0)).unwrap();
-    let examples = examples::<SparseLearner>(0..1);
-    let batch = Batch::of(&examples);
+    let learner = SparseLearner::new(256, Device::Cpu, &mut rng(0)).unwrap();
+    assert_ops_agree(
+        learner.0,
+        &SparseLearner::batch(&examples::<SparseLearner>(0..1)),
+    );
+    let learner = HumanLearner::new(384, Device::Cpu, &mut rng(0)).unwrap();
+    assert_ops_agree(
+        learner.0,
+        &HumanLearner::batch(&examples::<HumanLearner>(0..1)),
+    );
+}
+
+fn assert_ops_agree(mut learner: Model, batch: &Batch) {
     let [plain, custom] = [Ops::Plain, Ops::Cpu].map(|ops| {
         learner.ops = ops;
         let weights = learner.store.tensors(&learner.device).unwrap();
-        let logits = learner.forward(&weights, &batch).unwrap();
+        let logits = learner.forward(&weights, batch).unwrap();
         let (objective, _) = batch.targets.objective(&logits, 1.0).unwrap();
         let gradients = objective.backward().unwrap();
         let tensors = weights.iter().map(|tensor| gradients.get(tensor).unwrap());

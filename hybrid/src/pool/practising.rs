@@ -1,0 +1,69 @@
+//! Runs the practical tree's jobs on a thread's second search stack.
+
+use alphabeta::{Bound, Context, Effort, Experience, Host, Line, SearchStack};
+use engine_core::{EvaluatorError, EvaluatorSession, Game, Move, Value};
+
+use crate::practical::{Explorer, Job, Oracle, Practice};
+use crate::search::Search;
+use crate::{Fault, Forecast};
+
+pub(super) struct Practising<'a> {
+    pub(super) search: &'a Search,
+    pub(super) practice: &'a Practice,
+    pub(super) stack: &'a mut SearchStack,
+    pub(super) experience: &'a mut Experience,
+    pub(super) host: &'a mut dyn Host,
+    /// Opened when it is first needed.
+    pub(super) session: &'a mut Option<Box<dyn EvaluatorSession>>,
+}
+
+impl<'a> Practising<'a> {
+    pub(super) fn run(self, job: Job) {
+        let (task, practice) = (&self.search.task, self.practice);
+        let report = Explorer::new(&task.config.practical, self, &task.game).run(job);
+        practice.contest.lock().record(job, report);
+    }
+
+    fn go_to(&mut self, line: &[Move]) -> Context<'a> {
+        self.stack.set_line(&self.search.task.game, line);
+        Context {
+            tablebases: self.practice.tablebases.as_ref(),
+            ..self.search.alphabeta_context()
+        }
+    }
+
+    fn ask_model(&mut self, game: &Game) -> Result<Forecast, EvaluatorError> {
+        let session = match self.session {
+            Some(session) => session,
+            None => self.session.insert(self.practice.model.session()?),
+        };
+        Forecast::of(&mut **session, game)
+    }
+}
+
+impl Oracle for Practising<'_> {
+    fn score(&mut self, line: &[Move], played: Move, depth: u32) -> Option<Line> {
+        let context = self.go_to(line);
+        (self.stack).score(context, self.experience, played, depth, self.host)
+    }
+
+    fn check(&mut self, line: &[Move], played: Move, depth: u32, bar: Value) -> Option<Bound> {
+        let context = self.go_to(line);
+        (self.stack).check(context, self.experience, played, depth, bar, self.host)
+    }
+
+    fn forecast(&mut self, game: &Game) -> Option<Forecast> {
+        let effort = Effort {
+            nodes: self.practice.model.nominal_cost().into(),
+            tablebase_hits: 0,
+        };
+        self.host.poll(effort, self.experience)?;
+        let failed = |error: &EvaluatorError, own: &Self| {
+            let cause = error.to_string();
+            own.search.health.report(Fault::HumanModel { cause });
+            own.practice.contest.lock().abandon();
+        };
+        let forecast = self.ask_model(game);
+        forecast.inspect_err(|error| failed(error, self)).ok()
+    }
+}

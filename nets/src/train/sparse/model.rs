@@ -1,0 +1,208 @@
+//! The weights as a Candle graph, and their way to and from a file of integers.
+
+use std::sync::Arc;
+
+use candle_core::Tensor;
+use candle_nn::{Linear, Module};
+use rand_chacha::ChaCha8Rng;
+
+use super::lists::Lists;
+use super::ops::Ops;
+use crate::Device;
+use crate::container::{self, Contents, Draft};
+use crate::sparse::features::{MAN_INPUTS, PLACEMENTS, STATES};
+use crate::sparse::weights::{Layout, NEURON_ONE, SUM_ONE, VALUE_HIDDEN, WEIGHT_ONE, WIDTH_RULE};
+use crate::train::adam::uniform;
+use crate::train::graph::{self, Logits, Store, Targets};
+use crate::train::{Loss, Step, TrainError, quantised, quantised_wide, vector};
+
+/// In training a man's row is the sum of its own, one for its placement in any state, and one for
+/// its kind and state on any square. Rare inputs learn from the common ones through these.
+const SHARED_ROWS: usize = PLACEMENTS + 12 * STATES;
+/// The sums stay within 16 and 32 bits below these.
+const TRUNK_LIMIT: f32 = 1.5;
+const HEAD_LIMIT: f32 = 3.99;
+
+/// Examples as the graph takes them. Only the first ones need have moves.
+pub struct Batch {
+    /// The one after the last input stands for the bias.
+    pub inputs: Arc<Lists>,
+    pub moves: Arc<Lists>,
+    pub targets: Targets,
+}
+
+/// The logits of the moves, from the trunk's activations and the table of policy rows.
+type PolicyHead = fn(Ops, &Tensor, &Tensor, &Arc<Lists>) -> candle_core::Result<Tensor>;
+
+pub struct Model {
+    pub store: Store,
+    pub ops: Ops,
+    pub device: candle_core::Device,
+    layout: Layout,
+    head: PolicyHead,
+    /// For each input and then the bias, the trained rows that add up to it.
+    factors: Arc<Lists>,
+    width: usize,
+}
+
+fn factors(inputs: usize) -> Lists {
+    let mut factors = Lists::default();
+    for input in 0..inputs {
+        let shared = [
+            inputs + input % PLACEMENTS,
+            inputs + PLACEMENTS + input / 64,
+        ];
+        let shared = shared.into_iter().filter(|_| input < MAN_INPUTS);
+        factors.push(shared.chain([input]).map(|row| row as u32));
+    }
+    factors.push([(inputs + SHARED_ROWS) as u32]);
+    factors
+}
+
+impl Model {
+    /// With random weights.
+    pub fn new(
+        layout: Layout,
+        head: PolicyHead,
+        width: usize,
+        device: Device,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Self, TrainError> {
+        if !layout.allows(width) {
+            return Err(TrainError::Shape(WIDTH_RULE));
+        }
+        let mut trunk = vec![0.0; layout.inputs * width];
+        trunk.extend(uniform(SHARED_ROWS * width, 0.05, rng));
+        // The first neuron starts, and tends to stay, at one. It gives each policy row a bias.
+        trunk.extend((0..width).map(|neuron| if neuron == 0 { TRUNK_LIMIT } else { 0.2 }));
+        let mut store = Store::default();
+        store.add(
+            &[layout.inputs + SHARED_ROWS + 1, width],
+            trunk,
+            TRUNK_LIMIT,
+        );
+        for (shape, reach) in [
+            (&[layout.policy_rows, layout.policy_width][..], 0.02),
+            (&[VALUE_HIDDEN, width], 0.1),
+            (&[VALUE_HIDDEN], 0.1),
+            (&[3, VALUE_HIDDEN], 0.2),
+            (&[3], 0.0),
+        ] {
+            store.add(
+                shape,
+                uniform(shape.iter().product(), reach, rng),
+                HEAD_LIMIT,
+            );
+        }
+        let device = graph::open(device)?;
+        Ok(Self {
+            store,
+            ops: if device.is_cpu() {
+                Ops::Cpu
+            } else {
+                Ops::Plain
+            },
+            device,
+            layout,
+            head,
+            factors: Arc::new(factors(layout.inputs)),
+            width,
+        })
+    }
+
+    pub fn forward(&self, weights: &[Tensor], batch: &Batch) -> candle_core::Result<Logits> {
+        let layer = |at: usize| Linear::new(weights[at].clone(), Some(weights[at + 1].clone()));
+        let trunk = self.ops.sum_rows(&weights[0], &self.factors)?;
+        let activations = self
+            .ops
+            .clip_and_square(&self.ops.sum_rows(&trunk, &batch.inputs)?)?;
+        Ok(Logits {
+            outcomes: layer(4).forward(&layer(2).forward(&activations)?.relu()?)?,
+            moves: match batch.moves.count() {
+                0 => Tensor::zeros(0, activations.dtype(), &self.device)?,
+                _ => (self.head)(self.ops, &activations, &weights[1], &batch.moves)?,
+            },
+        })
+    }
+
+    pub fn logits(&self, batch: &Batch) -> candle_core::Result<Logits> {
+        self.forward(&self.store.tensors(&self.device)?, batch)
+    }
+
+    /// The loss on a batch, which with a `step` is then learnt from.
+    pub fn run(
+        &mut self,
+        batch: &Batch,
+        value_weight: f64,
+        step: Option<Step>,
+    ) -> Result<Loss, TrainError> {
+        let weights = self.store.tensors(&self.device)?;
+        let logits = self.forward(&weights, batch)?;
+        let (objective, loss) = batch.targets.objective(&logits, value_weight)?;
+        if let Some(step) = step {
+            self.store.descend(&weights, &objective, step)?;
+        }
+        Ok(loss)
+    }
+
+    pub fn export<C: Contents>(&self, shape: fn(usize) -> C) -> Result<Vec<u8>, TrainError> {
+        let Layout {
+            inputs,
+            policy_rows,
+            policy_width,
+        } = self.layout;
+        let (values, width) = (|at: usize| &self.store.0[at].0.values, self.width);
+        let trunk = quantised(&self.factors.sum(values(0), width), NEURON_ONE.into());
+        let (trunk, bias) = trunk.split_at(inputs * width);
+        let [policy, hidden, wdl] = [1, 2, 4].map(|at| quantised(values(at), WEIGHT_ONE as f32));
+        let [hidden_bias, wdl_bias] = [3, 5].map(|at| quantised_wide(values(at), SUM_ONE));
+
+        let mut file = Draft::default();
+        file.add("trunk.weight", &[inputs, width], trunk)?;
+        file.add("trunk.bias", &[width], bias)?;
+        file.add("policy.weight", &[policy_rows, policy_width], &policy)?;
+        file.add("hidden.weight", &[VALUE_HIDDEN, width], &hidden)?;
+        file.add("hidden.bias", &[VALUE_HIDDEN], &hidden_bias)?;
+        file.add("wdl.weight", &[3, VALUE_HIDDEN], &wdl)?;
+        file.add("wdl.bias", &[3], &wdl_bias)?;
+        Ok(file.finish(&shape(width))?)
+    }
+
+    pub fn import(&mut self, file: &[u8]) -> Result<(), TrainError> {
+        let Layout {
+            inputs,
+            policy_rows,
+            policy_width,
+        } = self.layout;
+        let (tensors, width) = (container::tensors(file)?, self.width);
+        let (neuron_one, one) = (NEURON_ONE.into(), WEIGHT_ONE as f32);
+        let mut trunk = tensors.floats::<i16>("trunk.weight", &[inputs, width], neuron_one)?;
+        // A whole row may pass the limit that each of its parts keeps to.
+        let mut placements = vec![0.0; PLACEMENTS * width];
+        let men = &mut trunk[..MAN_INPUTS * width];
+        for state in men.chunks(placements.len()) {
+            vector::add_scaled(&mut placements, state, 1.0 / STATES as f32);
+        }
+        placements
+            .iter_mut()
+            .for_each(|mean| *mean = mean.clamp(-TRUNK_LIMIT, TRUNK_LIMIT));
+        for state in men.chunks_mut(placements.len()) {
+            vector::add_scaled(state, &placements, -1.0);
+        }
+        trunk.extend(placements);
+        trunk.resize((inputs + SHARED_ROWS) * width, 0.0);
+        trunk.extend(tensors.floats::<i16>("trunk.bias", &[width], neuron_one)?);
+        let values = [
+            trunk,
+            tensors.floats::<i16>("policy.weight", &[policy_rows, policy_width], one)?,
+            tensors.floats::<i16>("hidden.weight", &[VALUE_HIDDEN, width], one)?,
+            tensors.floats::<i32>("hidden.bias", &[VALUE_HIDDEN], SUM_ONE)?,
+            tensors.floats::<i16>("wdl.weight", &[3, VALUE_HIDDEN], one)?,
+            tensors.floats::<i32>("wdl.bias", &[3], SUM_ONE)?,
+        ];
+        for (parameter, values) in self.store.parameters().into_iter().zip(values) {
+            parameter.values = values;
+        }
+        Ok(())
+    }
+}
