@@ -290,6 +290,11 @@ impl Player {
 
     /// Tribune takes a fetched net by its name. If it cannot, it says why when it starts.
     fn file_named(&self, option: &str, value: &str) -> PathBuf {
+        let option = if option == "HumanFile" {
+            Slot::Weights.option()
+        } else {
+            option
+        };
         Slot::ALL
             .into_iter()
             .find(|slot| self.is_tribune() && slot.option() == option)
