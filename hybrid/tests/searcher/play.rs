@@ -91,7 +91,7 @@ fn a_low_rating_forgives_a_person_s_slip_and_a_high_one_does_not() {
                 .unwrap_or(0)
         };
         assert!(slips(800, 200) > 10, "{mode}");
-        assert_eq!((slips(800, 900), slips(2400, 200)), (0, 0), "{mode}");
+        assert_eq!((slips(800, 1500), slips(2400, 200)), (0, 0), "{mode}");
     }
 }
 

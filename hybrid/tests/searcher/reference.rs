@@ -146,10 +146,11 @@ fn practical_play_keeps_a_tablebase_win_and_a_draw() {
         20_000,
     );
 
-    let drawn = game("8/8/8/4k3/4p3/8/8/4K3 w - - 0 1", "");
+    let mut drawn = game("8/8/8/4k3/4p3/8/8/4K3 w - - 0 1", "");
     let outcome = searcher.search(&drawn, Limits::work(20_000)).unwrap();
-    let after = drawn.position().after(outcome.best_move.unwrap());
-    assert_eq!(tables.probe(&after), Some(Outcome::Draw));
+    drawn.play(outcome.best_move.unwrap()).unwrap();
+    let ranking = tables.rank_root(&drawn, &drawn.position().move_list(), true);
+    assert!(outcome.practical.is_some() && ranking.unwrap().outcome == Outcome::Draw);
 }
 
 #[test]
