@@ -105,7 +105,6 @@ pub fn predict(session: &mut dyn EvaluatorSession, leaves: &[Leaf<'_>]) -> Resul
     predictions.map_err(|error| anyhow!(error))
 }
 
-/// The probabilities that logits stand for.
 /// The prediction for the last position of a history, whose legal moves are `moves`.
 pub fn predict_last(
     session: &mut dyn EvaluatorSession,
@@ -117,6 +116,7 @@ pub fn predict_last(
     prediction.context("the net gave no answer")
 }
 
+/// The probabilities that logits stand for.
 pub fn softmax(logits: &[f32]) -> Vec<f32> {
     let largest = logits.iter().copied().fold(f32::MIN, f32::max);
     let weights = logits.iter().map(|logit| libm::expf(logit - largest));

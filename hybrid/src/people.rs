@@ -12,7 +12,7 @@ use crate::{Error, Searcher};
 #[derive(Clone)]
 pub(crate) enum People {
     /// Takes the rating as an input.
-    Rated(Arc<nets::human::Network>),
+    Rated(nets::human::Network),
     /// Stands for people of every rating.
     Fixed(Arc<dyn PolicyValueEvaluator>),
 }
@@ -24,14 +24,14 @@ impl People {
             path: "the embedded net".into(),
             cause: error.into(),
         })?;
-        Ok(Self::Rated(Arc::new(net)))
+        Ok(Self::Rated(net))
     }
 
     /// With a line that describes it.
     pub(crate) fn load(path: &Path, device: Device) -> Result<(Self, String), EvaluatorError> {
         if let Some(net) = nets::human::Network::load(path)? {
             let description = net.description();
-            return Ok((Self::Rated(Arc::new(net)), description));
+            return Ok((Self::Rated(net), description));
         }
         let (net, description) = load_policy(path, device)?;
         Ok((Self::Fixed(net), description))
@@ -67,18 +67,17 @@ impl Forecast {
         game: &Game,
     ) -> Result<Self, EvaluatorError> {
         let legal = game.position().move_list();
-        if legal.is_empty() {
+        let Some(leaf) = Leaf::new(game.positions(), &[], &legal).filter(|_| !legal.is_empty())
+        else {
             let is_mated = game.position().is_check();
             return Ok(Self {
                 moves: Vec::new(),
                 wdl: if is_mated { Wdl::LOSS } else { Wdl::DRAW },
             });
-        }
-        session.submit(Leaf::new(game.positions(), &[], &legal).as_slice())?;
-        let prediction = session.collect()?.pop();
-        let prediction = prediction
-            .filter(|prediction| prediction.logits.len() == legal.len())
-            .ok_or("it did not answer for every move")?;
+        };
+        session.submit(&[leaf])?;
+        let prediction = session.collect()?.pop().ok_or("it gave no answer")?;
+        mcts::validate(&leaf, &prediction)?;
         let highest = prediction.logits.iter().copied().fold(f32::MIN, f32::max);
         // `libm` gives the same bits on every CPU, which reproducible searches rely on.
         let weights = prediction
@@ -87,9 +86,6 @@ impl Forecast {
             .map(|logit| libm::expf(logit - highest));
         let mut moves = Vec::from_iter(legal.into_iter().zip(weights));
         let total: f32 = moves.iter().map(|(_, weight)| weight).sum();
-        if !(total >= 1.0 && prediction.wdl.q().is_finite()) {
-            return Err("its answer is not a number".into());
-        }
         moves.iter_mut().for_each(|(_, weight)| *weight /= total);
         moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         Ok(Self {

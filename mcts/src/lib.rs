@@ -29,6 +29,7 @@ mod view;
 
 pub use batch::{Batch, Context, PLAYOUTS_PER_LEAF};
 pub use cache::Cache;
+pub use prediction::validate;
 pub use proof::Proof;
 pub use puct::{Params, Puct, Terms};
 pub use tree::Tree;

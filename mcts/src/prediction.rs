@@ -7,7 +7,7 @@ use engine_core::{EvaluatorError, Leaf, Prediction, Wdl};
 use crate::edge::Prior;
 
 /// Refuses what would poison the tree's averages. A logit of minus infinity masks a move.
-pub(crate) fn validate(leaf: &Leaf<'_>, prediction: &Prediction) -> Result<(), EvaluatorError> {
+pub fn validate(leaf: &Leaf<'_>, prediction: &Prediction) -> Result<(), EvaluatorError> {
     const ROUNDING: f32 = 0.01;
     let Wdl {
         win, draw, loss, ..

@@ -174,11 +174,11 @@ impl Preparer<'_> {
             .searcher
             .forecast(&after.game, self.repertoire.preparation.rating)?;
         for (rank, &(reply, share)) in forecast.moves.iter().enumerate() {
+            if rank > 0 && share < LEAST_SHARE {
+                break;
+            }
             let mut game = after.game.clone();
-            if (rank == 0 || share >= LEAST_SHARE)
-                && game.play(reply).is_ok()
-                && game.ending().is_none()
-            {
+            if game.play(reply).is_ok() && game.ending().is_none() {
                 self.prospects.push(Prospect {
                     game,
                     reply: Some((reply, share)),

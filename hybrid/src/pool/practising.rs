@@ -58,12 +58,12 @@ impl Oracle for Practising<'_> {
             tablebase_hits: 0,
         };
         self.host.poll(effort, self.experience)?;
-        let failed = |error: &EvaluatorError, own: &Self| {
-            let cause = error.to_string();
-            own.search.health.report(Fault::HumanModel { cause });
-            own.practice.contest.lock().abandon();
-        };
         let forecast = self.ask_model(game);
-        forecast.inspect_err(|error| failed(error, self)).ok()
+        if let Err(error) = &forecast {
+            let cause = error.to_string();
+            self.search.health.report(Fault::HumanModel { cause });
+            self.practice.contest.lock().abandon();
+        }
+        forecast.ok()
     }
 }

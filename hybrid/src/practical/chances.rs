@@ -1,5 +1,7 @@
 //! What a leaf is worth against a person.
 
+use std::sync::LazyLock;
+
 use engine_core::value::{self, UNITS_PER_CENTIPAWN, Value};
 use engine_core::{Position, Role, Wdl, exchange_value};
 
@@ -12,6 +14,8 @@ const MATE_LEAD: f32 = 2_500.0;
 const LEAD_LOST_PER_PLY: f32 = 60.0;
 /// The model is never taken to be surer than this.
 const SUREST: f32 = 0.99;
+
+static FULL_BOARD: LazyLock<f32> = LazyLock::new(|| material(&Position::default()));
 
 fn material(position: &Position) -> f32 {
     let roles = Role::ALL.into_iter().filter(|&role| role != Role::King);
@@ -56,7 +60,7 @@ pub(super) fn chances(params: &Params, leaf: &Leaf<'_>) -> f32 {
         return 1.0;
     }
     // The fewer the men, the fewer the mistakes that are still to come.
-    let men = material(leaf.position) / material(&Position::default());
+    let men = material(leaf.position) / *FULL_BOARD;
     let edge = params.practical_edge as f32 * men / params.practical_spread as f32;
     let instinct = log_odds(((1.0 + leaf.instinct.q()) / 2.0).clamp(1.0 - SUREST, SUREST));
     logistic(

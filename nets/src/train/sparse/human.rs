@@ -1,7 +1,6 @@
 //! The model of people in training.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use engine_core::{Move, Position};
 use rand::Rng;
@@ -9,12 +8,11 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::gated;
-use super::lists::Lists;
-use super::model::{Batch, Model};
+use super::model::{Batch, Described, Model};
 use crate::human::features::{Features, Trail};
 use crate::human::{self, LAYOUT, Shape};
 use crate::simd::vectorised;
-use crate::train::graph::{self, Targets};
+use crate::train::graph;
 use crate::train::record::{GameRecord, Person};
 use crate::train::targets::{self, Policy};
 use crate::train::{Disagreement, Learner, Loss, Parameter, Step, TrainError};
@@ -50,20 +48,14 @@ fn batch(examples: &[Example], has_past: bool) -> Batch {
             #[inline(always)]
             || features.describe(&example.position, trail, rating, &example.moves()),
         );
-        (features.inputs, features.moves)
+        Described {
+            inputs: features.inputs,
+            move_rows: features.moves.into_flattened(),
+            chances: Some(example.person.chances()),
+            policy: &example.policy,
+        }
     });
-    let (mut inputs, mut moves, mut targets) = <(Lists, Lists, Targets)>::default();
-    for (example, (active, rows)) in examples.iter().zip(described.collect::<Vec<_>>()) {
-        let active = active.into_iter().map(u32::from);
-        inputs.push(active.chain([LAYOUT.inputs as u32]));
-        moves.push(rows.as_flattened().iter().map(|&row| u32::from(row)));
-        targets.add(Some(example.person.chances()), &example.policy);
-    }
-    Batch {
-        inputs: Arc::new(inputs),
-        moves: Arc::new(moves),
-        targets,
-    }
+    Batch::of(LAYOUT, described.collect())
 }
 
 /// Trains a model of people for `HumanFile`.

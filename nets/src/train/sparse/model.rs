@@ -14,6 +14,7 @@ use crate::sparse::features::{MAN_INPUTS, PLACEMENTS, STATES};
 use crate::sparse::weights::{Layout, NEURON_ONE, SUM_ONE, VALUE_HIDDEN, WEIGHT_ONE, WIDTH_RULE};
 use crate::train::adam::uniform;
 use crate::train::graph::{self, Logits, Store, Targets};
+use crate::train::targets::Policy;
 use crate::train::{Loss, Step, TrainError, quantised, quantised_wide, vector};
 
 /// In training a man's row is the sum of its own, one for its placement in any state, and one for
@@ -26,9 +27,36 @@ const HEAD_LIMIT: f32 = 3.99;
 /// Examples as the graph takes them. Only the first ones need have moves.
 pub struct Batch {
     /// The one after the last input stands for the bias.
-    pub inputs: Arc<Lists>,
-    pub moves: Arc<Lists>,
+    inputs: Arc<Lists>,
+    moves: Arc<Lists>,
     pub targets: Targets,
+}
+
+/// One example's active inputs, the rows of its moves, and its targets.
+pub struct Described<'a> {
+    pub inputs: Vec<u16>,
+    pub move_rows: Vec<u16>,
+    pub chances: Option<[f32; 3]>,
+    pub policy: &'a Policy,
+}
+
+impl Batch {
+    pub fn of(layout: Layout, examples: Vec<Described<'_>>) -> Self {
+        let (mut inputs, mut moves, mut targets) = <(Lists, Lists, Targets)>::default();
+        for example in examples {
+            let active = example.inputs.into_iter().map(u32::from);
+            inputs.push(active.chain([layout.inputs as u32]));
+            if !example.policy.is_empty() {
+                moves.push(example.move_rows.into_iter().map(u32::from));
+            }
+            targets.add(example.chances, example.policy);
+        }
+        Self {
+            inputs: Arc::new(inputs),
+            moves: Arc::new(moves),
+            targets,
+        }
+    }
 }
 
 /// The logits of the moves, from the trunk's activations and the table of policy rows.

@@ -1,7 +1,6 @@
 //! The sparse policy/value net in training, and what it learns from a game.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use engine_core::value::UNITS_PER_CENTIPAWN;
 use engine_core::{Move, Position};
@@ -10,13 +9,12 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::lists::Lists;
-use super::model::{Batch, Model};
+use super::model::{Batch, Described, Model};
 use super::ops::Ops;
 use crate::simd::vectorised;
 use crate::sparse::features::Features;
 use crate::sparse::weights::{LAYOUT, Shape};
-use crate::train::graph::{self, Targets};
+use crate::train::graph;
 use crate::train::record::{GameRecord, MoveLabels};
 use crate::train::targets::{self, Policy};
 use crate::train::{Disagreement, Learner, Loss, Parameter, Step, TrainError};
@@ -61,23 +59,14 @@ fn batch(examples: &[&Example]) -> Batch {
             #[inline(always)]
             || features.describe(&example.position, &moves),
         );
-        let inputs = features.inputs.iter().map(|&input| u32::from(input));
-        let inputs: Vec<_> = inputs.chain([LAYOUT.inputs as u32]).collect();
-        (inputs, features.moves)
-    });
-    let (mut inputs, mut moves, mut targets) = <(Lists, Lists, Targets)>::default();
-    for (example, (active, rows)) in examples.iter().zip(described.collect::<Vec<_>>()) {
-        inputs.push(active);
-        if !example.policy.is_empty() {
-            moves.push(rows.as_flattened().iter().map(|&row| u32::from(row)));
+        Described {
+            inputs: features.inputs.to_vec(),
+            move_rows: features.moves.into_flattened(),
+            chances: example.chances,
+            policy: &example.policy,
         }
-        targets.add(example.chances, &example.policy);
-    }
-    Batch {
-        inputs: Arc::new(inputs),
-        moves: Arc::new(moves),
-        targets,
-    }
+    });
+    Batch::of(LAYOUT, described.collect())
 }
 
 /// Trains a sparse net for `WeightsFile`.
