@@ -2,7 +2,7 @@
 
 use engine_core::{Move, Position, Value};
 
-use crate::{Advice, Experience};
+use crate::Experience;
 
 /// Work done since the previous poll.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +47,17 @@ pub trait Host {
     /// Called after each finished depth, once the solver has shown that the mate asked for does
     /// not exist.
     fn mate_is_ruled_out(&mut self) {}
+}
+
+/// What another search thinks of a position's moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Advice {
+    /// Its best move.
+    pub favourite: Move,
+    /// How unlikely each move is to be the best, in tenths of a bit.
+    pub surprises: Vec<(Move, i32)>,
+    /// The percentage of its full effect that it has on reductions.
+    pub weight: i32,
 }
 
 /// A root move with its score.

@@ -1,19 +1,13 @@
-//! The search, compiled once for each instruction set.
+//! Compiles a function once for each instruction set.
 //!
-//! Only the recursive entry point is a real function. All that it calls is inlined into it, and
-//! so gets its instructions.
-
-use engine_core::{Position, Value};
-
-use crate::search::{Request, Search};
+//! In the search only the recursive entry point is a real function. All that it calls is inlined
+//! into it, and so gets its instructions.
 
 /// Proof that the processor has an instruction set.
 pub(crate) trait Isa: Copy {
-    fn node<const PV: bool, const QUIESCENT: bool>(
-        search: &mut Search<'_, Self>,
-        position: &Position,
-        request: Request,
-    ) -> Value;
+    /// Calls `body`, which must be `#[inline(always)]`. Its arguments come apart from it, so that
+    /// they stay in registers.
+    fn call<A, B, C, T>(self, a: A, b: B, c: C, body: impl FnOnce(A, B, C) -> T) -> T;
 }
 
 /// What every processor of the target has.
@@ -22,12 +16,8 @@ pub(crate) struct Baseline;
 
 impl Isa for Baseline {
     #[inline(never)]
-    fn node<const PV: bool, const QUIESCENT: bool>(
-        search: &mut Search<'_, Self>,
-        position: &Position,
-        request: Request,
-    ) -> Value {
-        search.node_body::<PV, QUIESCENT>(position, request)
+    fn call<A, B, C, T>(self, a: A, b: B, c: C, body: impl FnOnce(A, B, C) -> T) -> T {
+        body(a, b, c)
     }
 }
 
@@ -36,7 +26,7 @@ pub(crate) use x86::Avx2;
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use super::{Isa, Position, Request, Search, Value};
+    use super::Isa;
 
     /// AVX2 with POPCNT, LZCNT and BMI. Only `detect` makes one.
     #[derive(Clone, Copy)]
@@ -55,23 +45,15 @@ mod x86 {
 
     impl Isa for Avx2 {
         #[inline(always)]
-        fn node<const PV: bool, const QUIESCENT: bool>(
-            search: &mut Search<'_, Self>,
-            position: &Position,
-            request: Request,
-        ) -> Value {
-            // SAFETY: `search` holds an `Avx2`, so the features were detected.
-            unsafe { node::<PV, QUIESCENT>(search, position, request) }
+        fn call<A, B, C, T>(self, a: A, b: B, c: C, body: impl FnOnce(A, B, C) -> T) -> T {
+            // SAFETY: there is an `Avx2`, so the features were detected.
+            unsafe { call(a, b, c, body) }
         }
     }
 
     #[inline(never)]
     #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
-    fn node<const PV: bool, const QUIESCENT: bool>(
-        search: &mut Search<'_, Avx2>,
-        position: &Position,
-        request: Request,
-    ) -> Value {
-        search.node_body::<PV, QUIESCENT>(position, request)
+    fn call<A, B, C, T>(a: A, b: B, c: C, body: impl FnOnce(A, B, C) -> T) -> T {
+        body(a, b, c)
     }
 }

@@ -7,8 +7,10 @@
 //! This crate is **internal**: it changes without notice. Programs use `tribune-hybrid`.
 
 mod correction;
+mod experience;
 mod host;
 mod isa;
+mod job;
 mod mate;
 mod ordering;
 mod params;
@@ -21,10 +23,11 @@ mod time;
 mod vote;
 mod worker;
 
-pub use host::{Effort, Host, Iteration, Line};
+pub use experience::Experience;
+pub use host::{Advice, Effort, Host, Iteration, Line};
+pub use job::{Bound, Context, MAX_DEPTH, RootJob};
 pub use params::Params;
-pub use rules::Advice;
 pub use table::{StoredTable, Table, TableError};
 pub use time::TimeManager;
 pub use vote::vote;
-pub use worker::{Bound, Context, Experience, MAX_DEPTH, RootJob, SearchStack, Worker};
+pub use worker::{SearchStack, Worker};

@@ -1,66 +1,12 @@
 //! One search stack, with the histories that it keeps between searches.
 
-use bytemuck::{Pod, Zeroable};
-use engine_core::tablebase::Tablebases;
 use engine_core::{Game, KeyHistory, Move, Pages, Position, StaticEvaluator, Value};
 
-use crate::correction::Corrections;
 use crate::host::Meter;
 use crate::isa::{Baseline, Isa};
 use crate::ordering::Histories;
-use crate::search::{LOOKBACK, Search, Stack};
-use crate::{Host, Line, Params, Table};
-
-/// The greatest nominal depth.
-pub const MAX_DEPTH: u32 = 240;
-
-/// What searches share.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    /// The hash table.
-    pub table: &'a Table,
-    /// The search's constants.
-    pub params: &'a Params,
-    /// The endgame tables to probe below the root.
-    pub tablebases: Option<&'a Tablebases>,
-    /// What a draw costs White, and gains Black.
-    pub contempt: Value,
-}
-
-/// A root search to run.
-#[derive(Clone, Copy, Debug)]
-pub struct RootJob<'a> {
-    /// The game, whose current position is the root.
-    pub game: &'a Game,
-    /// The moves to choose from. With no legal one, nothing is reported.
-    pub moves: &'a [Move],
-    /// How many of the best moves get an exact score.
-    pub multi_pv: usize,
-    /// 0 for the main thread.
-    pub thread_index: usize,
-    /// The last depth to search.
-    pub max_depth: u32,
-    /// With one line, the main thread also looks for the shortest mate in at most this many moves,
-    /// without pruning. The search ends if it finds one.
-    pub mate: Option<u32>,
-}
-
-/// The result of a check, for the side that moves. Mates count from the position before the move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bound {
-    /// The move reached the bar.
-    AtLeast(Value),
-    /// The move fell short of the bar.
-    AtMost(Value),
-}
-
-/// What one thread's searches have learnt of moves and of the evaluation's errors.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Experience {
-    pub(crate) histories: Histories,
-    pub(crate) corrections: Corrections,
-}
+use crate::search::{LOOKBACK, Negamax, Stack};
+use crate::{Bound, Context, Experience, Host, Line, RootJob};
 
 /// Runs root searches and checks, one at a time.
 pub struct Worker {
@@ -243,10 +189,10 @@ impl SearchStack {
         context: Context<'_>,
         experience: &mut Experience,
         host: &mut dyn Host,
-        work: impl FnOnce(&mut Search<'_, I>) -> T,
+        work: impl FnOnce(&mut Negamax<'_, I>) -> T,
     ) -> T {
-        let mut search = Search {
-            _isa: isa,
+        let mut search = Negamax {
+            isa,
             table: context.table,
             params: context.params,
             tablebases: context.tablebases,

@@ -120,7 +120,7 @@ impl fmt::Display for Limit {
 }
 
 impl TimeControl {
-    fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let milliseconds = |time: &str| -> Result<u64> {
             let (minutes, seconds) = time.split_once(':').unwrap_or(("0", time));
             let seconds = 60.0 * minutes.parse::<f64>()? + seconds.parse::<f64>()?;

@@ -18,6 +18,7 @@ mod pool;
 mod progress;
 mod rate;
 mod report;
+mod spsa;
 mod stats;
 mod suite;
 mod train;

@@ -1,98 +1,70 @@
-//! The mutator behind every `fuzz_*` test.
+//! What the `fuzz_*` tests share.
 //!
-//! A test runs a few seeded cases. With `TRIBUNE_FUZZ_SECONDS` it runs for that long, and
-//! `TRIBUNE_FUZZ_SEED` chooses other cases.
+//! `cargo test` replays each target's samples, whole and cut short, and the inputs in `__fuzz__`
+//! beside its file. Under `scripts/fuzz`, bolero runs it with libFuzzer.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::{env, fs};
 
-use rand::prelude::*;
-use rand_chacha::ChaCha8Rng;
+pub use bolero;
 
-/// Half of the changes fall in this many bytes at the start, where a large file has its structure.
-const HEADER_BYTES: usize = 1024;
-const LONGEST_PATCH: usize = 48;
-const EXTREME_NUMBERS: [&str; 9] = [
-    "0",
-    "-1",
-    "256",
-    "65536",
-    "4294967295",
-    "9223372036854775807",
-    "18446744073709551615",
-    "1e308",
-    "0.0",
-];
+const CUTS: usize = 32;
 
-/// Gives `target` damaged copies of `samples`. It says whether it could use each, and must not panic.
-pub fn run(samples: &[impl AsRef<[u8]>], quick_cases: u64, mut target: impl FnMut(&[u8]) -> bool) {
-    let setting = |name| {
-        std::env::var(name)
-            .ok()
-            .map(|text| text.parse().expect(name))
-    };
-    let seed = setting("TRIBUNE_FUZZ_SEED").unwrap_or(0);
-    let end =
-        setting("TRIBUNE_FUZZ_SECONDS").map(|time| Instant::now() + Duration::from_secs(time));
-    let samples: Vec<&[u8]> = samples.iter().map(AsRef::as_ref).collect();
-    assert!(
-        samples.iter().all(|sample| target(sample)),
-        "a sample is refused"
-    );
-
-    let random = &mut ChaCha8Rng::seed_from_u64(seed);
-    let (mut cases, mut used) = (0, 0);
-    while cases < quick_cases || end.is_some_and(|end| Instant::now() < end) {
-        let mut bytes = samples[random.random_range(0..samples.len())].to_vec();
-        for _ in 0..1 << random.random_range(0..3) {
-            let donor = samples[random.random_range(0..samples.len())];
-            mutate(&mut bytes, donor, random);
-        }
-        let Ok(is_used) = catch_unwind(AssertUnwindSafe(|| target(&bytes))) else {
-            let start = bytes[..bytes.len().min(8 * HEADER_BYTES)].escape_ascii();
-            panic!("case {cases} of seed {seed} failed. It starts: {start}");
-        };
-        cases += 1;
-        used += u64::from(is_used);
-    }
-    println!("{cases} cases, of which {used} could be used");
-    assert!(0 < used && used < cases, "the cases test only one path");
+/// A fuzz target, given sound samples and a function of bytes. That says whether it could use
+/// them, and must not panic.
+#[macro_export]
+macro_rules! fuzz_target {
+    ($samples:expr, $target:expr $(,)?) => {{
+        let target = $crate::fuzz::seeded($samples, $target);
+        let target = std::panic::AssertUnwindSafe(std::cell::RefCell::new(target));
+        let target = &target;
+        $crate::fuzz::bolero::check!()
+            .with_iterations(0)
+            .for_each(|bytes: &[u8]| {
+                target.borrow_mut()(bytes);
+            });
+    }};
 }
 
-fn mutate(bytes: &mut Vec<u8>, donor: &[u8], random: &mut ChaCha8Rng) {
-    let reach = if random.random() {
-        HEADER_BYTES
-    } else {
-        usize::MAX
-    };
-    let at = random.random_range(0..bytes.len().clamp(1, reach));
-    let borrowed = &donor[random.random_range(0..donor.len())..];
-    let borrowed = &borrowed[..borrowed.len().min(random.random_range(1..=LONGEST_PATCH))];
-    let (start, length, patch) = match random.random_range(0..16) {
-        0..3 => {
-            let flipped = bytes
-                .get(at)
-                .map(|byte| byte ^ (1 << random.random_range(0..8)));
-            (at, 1, flipped.into_iter().collect())
+/// Replays the samples, and gives them to the fuzzer if there is one.
+pub fn seeded<T: FnMut(&[u8]) -> bool>(samples: &[impl AsRef<[u8]>], mut target: T) -> T {
+    for (number, sample) in samples.iter().map(AsRef::as_ref).enumerate() {
+        assert!(target(sample), "sample {number} is refused");
+        for length in (0..sample.len()).step_by(sample.len() / CUTS + 1) {
+            target(&sample[..length]);
         }
-        3..5 => (at, 1, vec![random.random()]),
-        5..8 => (at, 1, borrowed[..1].to_vec()),
-        8 => (
-            at,
-            4,
-            vec![[0, 0x7f, 0x80, 0xff][random.random_range(0..4)]; 4],
-        ),
-        9 => (at, borrowed.len(), Vec::new()),
-        10 => (at, 0, borrowed.to_vec()),
-        11 => (at, bytes.len(), Vec::new()),
-        _ => {
-            let start = at + bytes[at..].iter().position(u8::is_ascii_digit).unwrap_or(0);
-            let digits = bytes[start..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_digit());
-            let number = EXTREME_NUMBERS[random.random_range(0..EXTREME_NUMBERS.len())];
-            (start, digits.count(), number.into())
+        if let Some(corpus) = env::var_os("TRIBUNE_FUZZ_CORPUS") {
+            let path = Path::new(&corpus).join(format!("sample-{number}"));
+            fs::write(path, sample).expect("the corpus is a folder");
         }
-    };
-    bytes.splice(start..bytes.len().min(start + length), patch);
+    }
+    target
+}
+
+/// Files too large to be inputs themselves. An input is then a patch: a byte that names the file,
+/// and for each change three bytes of offset and a new byte. Three left over give a new length.
+pub struct Originals(pub Vec<Vec<u8>>);
+
+impl Originals {
+    /// A patch for each file that changes nothing.
+    pub fn samples(&self) -> Vec<[u8; 5]> {
+        let files = self.0.iter().zip(0..);
+        files
+            .map(|(file, number)| [number, 0, 0, 0, file[0]])
+            .collect()
+    }
+
+    /// The file that a patch describes.
+    pub fn patched(&self, patch: &[u8]) -> Vec<u8> {
+        let (&number, changes) = patch.split_first().unwrap_or((&0, &[]));
+        let mut file = self.0[usize::from(number) % self.0.len()].clone();
+        let length = file.len();
+        let place = |[a, b, c]: [u8; 3]| u32::from_le_bytes([a, b, c, 0]) as usize % length;
+        let (changes, rest) = changes.as_chunks();
+        for &[a, b, c, byte] in changes {
+            file[place([a, b, c])] = byte;
+        }
+        file.truncate(rest.try_into().map_or(length, place));
+        file
+    }
 }

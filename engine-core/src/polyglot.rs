@@ -194,4 +194,17 @@ mod tests {
         let moves = open(entries.as_flattened()).unwrap().moves(&start).unwrap();
         assert!(!moves.is_empty() && moves.iter().all(|&(played, _)| start.is_legal(played)));
     }
+
+    #[test]
+    fn fuzz_polyglot() {
+        let start = Position::default();
+        let book = [entry(1, 0, 1), entry(key(&start), 12 << 6 | 28, 3)];
+        crate::fuzz_target!(&[book.as_flattened()], |bytes| {
+            let moves = open(bytes)
+                .and_then(|book| book.moves(&start))
+                .unwrap_or_default();
+            assert!(moves.iter().all(|&(played, _)| start.is_legal(played)));
+            !moves.is_empty()
+        });
+    }
 }

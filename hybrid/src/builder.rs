@@ -87,6 +87,15 @@ impl Builder {
     }
 
     /// Sets `PracticalMargin`.
+    ///
+    /// ```
+    /// use hybrid::{Game, Limits, Searcher};
+    ///
+    /// let builder = Searcher::builder().practical_margin(100).opponent_rating(1300);
+    /// let outcome = builder.build()?.search(&Game::new(), Limits::depth(6))?;
+    /// assert!(outcome.practical.is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn practical_margin(self, centipawns: u32) -> Self {
         self.option("PracticalMargin", centipawns)
     }
@@ -103,12 +112,68 @@ impl Builder {
     }
 
     /// The evaluator for alpha-beta while `EvalFile` is empty.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    ///
+    /// use hybrid::{Evaluation, Game, Limits, Position, Searcher, StaticEvaluator};
+    ///
+    /// struct Headcount;
+    ///
+    /// impl StaticEvaluator for Headcount {
+    ///     fn fork(&self) -> Box<dyn StaticEvaluator> {
+    ///         Box::new(Self)
+    ///     }
+    ///
+    ///     fn score(&mut self, position: &Position) -> Evaluation {
+    ///         let men = |side| position.by_color(side).count() as i32;
+    ///         Evaluation::from_centipawns(100 * (men(position.turn()) - men(!position.turn())))
+    ///     }
+    /// }
+    ///
+    /// let mut searcher = Searcher::builder().static_evaluator(Arc::new(Headcount)).build()?;
+    /// assert!(searcher.search(&Game::new(), Limits::depth(4))?.best_move.is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn static_evaluator(mut self, evaluator: Arc<dyn StaticEvaluator>) -> Self {
         self.supplied.static_evaluator = Some(evaluator);
         self
     }
 
     /// The evaluator for the tree while `WeightsFile` is empty.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    ///
+    /// use hybrid::{EvaluatorError, EvaluatorSession, Leaf, PolicyValueEvaluator, Prediction, Wdl};
+    /// use hybrid::{Game, Limits, Searcher};
+    ///
+    /// #[derive(Default)]
+    /// struct Blind(Vec<Prediction>);
+    ///
+    /// impl PolicyValueEvaluator for Blind {
+    ///     fn session(&self) -> Result<Box<dyn EvaluatorSession>, EvaluatorError> {
+    ///         Ok(Box::new(Self::default()))
+    ///     }
+    /// }
+    ///
+    /// impl EvaluatorSession for Blind {
+    ///     fn submit(&mut self, leaves: &[Leaf<'_>]) -> Result<(), EvaluatorError> {
+    ///         let level = |leaf: &Leaf<'_>| Prediction::new(Wdl::DRAW, vec![0.0; leaf.moves().len()]);
+    ///         self.0 = leaves.iter().map(level).collect();
+    ///         Ok(())
+    ///     }
+    ///
+    ///     fn collect(&mut self) -> Result<Vec<Prediction>, EvaluatorError> {
+    ///         Ok(std::mem::take(&mut self.0))
+    ///     }
+    /// }
+    ///
+    /// let mut searcher = Searcher::builder().policy_evaluator(Arc::new(Blind::default())).build()?;
+    /// let outcome = searcher.search(&Game::new(), Limits::nodes(50))?;
+    /// assert!(outcome.trust.unwrap().level < 0.1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn policy_evaluator(mut self, evaluator: Arc<dyn PolicyValueEvaluator>) -> Self {
         self.supplied.policy = Some(evaluator);
         self

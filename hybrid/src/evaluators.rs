@@ -134,6 +134,20 @@ pub(crate) struct Supplied {
     pub(crate) default_weights: Option<&'static Entry>,
 }
 
+/// With a line that describes it.
+fn load_people(
+    path: &Path,
+    device: Device,
+    precision: Precision,
+) -> Result<(People, String), EvaluatorError> {
+    if let Some(net) = nets::human::Network::load(path)? {
+        let description = net.description();
+        return Ok((People::Rated(net), description));
+    }
+    let (net, description) = load_policy(path, device, precision)?;
+    Ok((People::Fixed(net), description))
+}
+
 impl Supplied {
     fn eval_source<'a>(&self, config: &'a Config) -> Source<'a> {
         let default = self.default_eval;
@@ -150,7 +164,7 @@ impl Supplied {
             ("", Some(net)) => Ok(People::Fixed(net.clone())),
             (value, _) if value.is_empty() || catalogue::is_embedded(value) => People::embedded(),
             (value, _) => {
-                let load = |path: &Path| People::load(path, config.device, config.precision);
+                let load = |path: &Path| load_people(path, config.device, config.precision);
                 load_for("HumanFile", Slot::Weights, value.as_ref(), load, notes)
             }
         }

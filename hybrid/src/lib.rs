@@ -46,12 +46,13 @@ pub use engine_core::{
 };
 pub use error::{Error, Fault};
 pub use evaluators::{load_eval_file, load_weights_file};
-pub use outcome::{Decider, Line, Outcome, Practical, RootMove, Verdict};
+pub use mcts::PuctTerms;
+pub use outcome::{Decider, Line, MoveFigures, Outcome, Practical, RootFigures, RootMove, Verdict};
 pub use people::Forecast;
 pub use searcher::Searcher;
 pub use settings::{
-    OVERRIDES, OptionKind, OptionSpec, Preset, SearchMode, Settings, VetoSchedule, options,
-    tunables,
+    OVERRIDES, OptionKind, OptionSpec, Preset, Protocol, SearchMode, Settings, VetoSchedule,
+    options, tunables,
 };
 pub use statistics::Statistics;
 pub use stop::StopHandle;

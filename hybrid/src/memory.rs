@@ -10,6 +10,8 @@ use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::settings::Config;
 use crate::{Error, SearchMode};
 
+/// The stack of a thread that searches or evaluates. Alpha-beta recurses.
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 /// A place in the check queue: its heap, index and hash map entries, with room to grow.
 const BYTES_PER_QUEUED_NODE: usize = 128;
 /// The part of the tree's memory that nodes and edges may not take from verdicts.

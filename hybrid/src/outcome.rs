@@ -53,8 +53,20 @@ pub struct Outcome {
     pub veto_changed_move: bool,
     /// The tree's view of each root move: the chosen one first, vetoed ones after open ones.
     /// Empty in `alphabeta` mode.
+    ///
+    /// ```
+    /// use hybrid::{Game, Limits, Searcher};
+    ///
+    /// let mut game = Game::new();
+    /// game.play_uci("e2e4 e7e5 g1f3 d7d6 f1c4 c8g4 b1c3 g7g6 f3e5")?;
+    /// let outcome = Searcher::builder().build()?.search(&game, Limits::nodes(1000))?;
+    /// let greedy = outcome.root_moves.iter().find(|own| own.played.to_string() == "g4d1").unwrap();
+    /// assert!(greedy.verdict.unwrap().vetoed);
+    /// assert_eq!(greedy.refutation[0].to_string(), "c4f7");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub root_moves: Vec<RootMove>,
-    #[doc(hidden)]
+    /// The tree's view of the position itself.
     pub root_figures: Option<RootFigures>,
     /// The root search's own result, whichever move was chosen.
     #[doc(hidden)]
@@ -180,28 +192,40 @@ pub struct RootMove {
     /// itself ends the game.
     #[serde(with = "wire")]
     pub refutation: Vec<Move>,
-    #[doc(hidden)]
+    /// How selection sees it.
     pub figures: MoveFigures,
 }
 
 /// The rest of what `VerboseMoveStats` prints of a move.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct MoveFigures {
+    /// Playouts that have taken it and are not yet backed up.
     pub in_flight: u64,
+    /// The mean plies left in the game, from a net that has that head.
     pub moves_left: Option<f32>,
+    /// The net's own value for it, from -1 to 1.
     pub own_value: Option<f32>,
-    pub terms: mcts::Terms,
+    /// The parts of its score in selection.
+    pub terms: mcts::PuctTerms,
 }
 
 /// What it prints of the root, once that has been evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RootFigures {
+    /// Its playouts, with those kept from earlier searches.
     pub visits: u64,
+    /// Playouts that are not yet backed up.
     pub in_flight: u64,
+    /// The sum of the priors of the moves that have been visited.
     pub visited_policy: f32,
+    /// The mean outcome of its playouts.
     #[serde(with = "wire")]
     pub wdl: Wdl,
+    /// The mean plies left in the game, from a net that has that head.
     pub moves_left: Option<f32>,
+    /// The net's own value for it, from -1 to 1.
     pub own_value: Option<f32>,
 }
 

@@ -1,13 +1,10 @@
 //! The model of people, and what it expects of them.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use engine_core::{EvaluatorError, EvaluatorSession, Game, Leaf, Move, PolicyValueEvaluator, Wdl};
-use nets::{Device, Precision};
 
-use crate::evaluators::load_policy;
-use crate::{Error, Searcher};
+use crate::Error;
 
 #[derive(Clone)]
 pub(crate) enum People {
@@ -25,20 +22,6 @@ impl People {
             cause: error.into(),
         })?;
         Ok(Self::Rated(net))
-    }
-
-    /// With a line that describes it.
-    pub(crate) fn load(
-        path: &Path,
-        device: Device,
-        precision: Precision,
-    ) -> Result<(Self, String), EvaluatorError> {
-        if let Some(net) = nets::human::Network::load(path)? {
-            let description = net.description();
-            return Ok((Self::Rated(net), description));
-        }
-        let (net, description) = load_policy(path, device, precision)?;
-        Ok((Self::Fixed(net), description))
     }
 
     pub(crate) fn at(&self, rating: u32) -> Arc<dyn PolicyValueEvaluator> {
@@ -96,26 +79,5 @@ impl Forecast {
             moves,
             wdl: prediction.wdl,
         })
-    }
-}
-
-impl Searcher {
-    /// What people of a Lichess rating make of the game's current position, with no search. The
-    /// embedded model takes a rating under 1100 as 1100, and one over 1900 as 1900.
-    ///
-    /// ```
-    /// use hybrid::{Game, Searcher};
-    ///
-    /// let mut game = Game::new();
-    /// game.play_uci("e2e4 e7e5 g1f3 g8f6 f3e5 b8c6")?;
-    /// let forecast = Searcher::builder().build()?.forecast(&game, 1300)?;
-    /// let (favourite, share) = forecast.moves[0];
-    /// assert!(favourite.to_string() == "e5c6" && share > 0.5);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn forecast(&self, game: &Game, rating: u32) -> Result<Forecast, Error> {
-        let session = self.evaluators.people.at(rating).session();
-        let forecast = session.and_then(|mut session| Forecast::of(&mut *session, game));
-        forecast.map_err(|cause| Error::Forecast { cause })
     }
 }

@@ -32,6 +32,24 @@ impl StopHandle {
     }
 
     /// Starts the clock of a search with [`Limits::ponder`](crate::Limits::ponder).
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// use hybrid::{Game, Limits, Searcher, StopHandle};
+    ///
+    /// let mut limits = Limits::movetime(Duration::from_millis(20));
+    /// limits.ponder = true;
+    /// let (mut searcher, stop) = (Searcher::builder().build()?, StopHandle::new());
+    /// let outcome = std::thread::scope(|scope| {
+    ///     let thinking = scope.spawn(|| searcher.search_with(&Game::new(), limits, &stop, |_| {}));
+    ///     // The opponent has played the expected move, so the 20 ms start now.
+    ///     stop.ponder_hit();
+    ///     thinking.join().unwrap()
+    /// })?;
+    /// assert!(outcome.best_move.is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn ponder_hit(&self) {
         self.signal(&self.0.ponder_hit);
     }

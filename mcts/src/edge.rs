@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU32;
 
 use engine_core::Move;
 
-use crate::pool::Slot;
+use crate::arena::Slot;
 
 pub(crate) const EDGES_PER_CHUNK: usize = 15;
 

@@ -5,6 +5,7 @@
 //! Any number of threads share a [`Tree`] and each runs its own [`Batch`] of playouts. Only
 //! [`Tree::set_root`] and [`Tree::recycle`] need the tree to themselves.
 
+mod arena;
 mod backup;
 mod batch;
 mod cache;
@@ -12,7 +13,6 @@ mod edge;
 mod exhaustion;
 mod moves_left;
 mod node;
-mod pool;
 mod prediction;
 mod proof;
 mod puct;
@@ -32,8 +32,8 @@ pub use batch::{Batch, Context, PLAYOUTS_PER_LEAF};
 pub use cache::Cache;
 pub use prediction::validate;
 pub use proof::Proof;
-pub use puct::{Params, Puct, Terms};
+pub use puct::{Params, Puct, PuctTerms};
 pub use stored::{Misfit, StoredTree};
 pub use tree::Tree;
-pub use veto::{Bars, EdgeSet, Reference, Verdict};
+pub use veto::{Bars, EdgeSet, PackedVerdict, Reference};
 pub use view::{EdgeView, NodeId, NodeView};

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use engine_core::Wdl;
 
 use crate::Proof;
+use crate::arena::{NONE, Slot};
 use crate::edge::Edge;
-use crate::pool::{NONE, Slot};
 use crate::proof::Certainty;
 use crate::tally::{ONE, ONE_PLY, Tally};
 

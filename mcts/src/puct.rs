@@ -1,8 +1,8 @@
 //! PUCT: the score by which a node's open edges compete for a playout.
 
+use crate::arena::NONE;
 use crate::moves_left::Haste;
 use crate::node::Node;
-use crate::pool::NONE;
 use crate::{EdgeSet, EdgeView, NodeView};
 
 engine_core::tunables! {
@@ -52,7 +52,8 @@ impl Default for Puct {
 
 /// The parts of the score by which selection compares a node's edges.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Terms {
+#[non_exhaustive]
+pub struct PuctTerms {
     /// Lc0's Q: the move's value, or the first-play urgency if it has no visit.
     pub q: f32,
     /// Lc0's U: the exploration bonus.
@@ -61,7 +62,7 @@ pub struct Terms {
     pub haste: f32,
 }
 
-impl Terms {
+impl PuctTerms {
     /// Lc0's S.
     pub fn score(self) -> f32 {
         self.q + self.haste + self.u
@@ -93,7 +94,7 @@ impl Puct {
     }
 
     /// How selection now scores one of `parent`'s edges, vetoes aside.
-    pub fn terms(&self, params: &Params, parent: NodeView<'_>, edge: &EdgeView<'_>) -> Terms {
+    pub fn terms(&self, params: &Params, parent: NodeView<'_>, edge: &EdgeView<'_>) -> PuctTerms {
         let started = edge.visits() + edge.in_flight();
         let u = self.exploration(params, parent.visits()) * edge.prior / (1 + started) as f32;
         match edge.child.filter(|child| child.visits() > 0) {
@@ -101,11 +102,11 @@ impl Puct {
                 let q = -child.node.q();
                 let haste =
                     Haste::at(parent, params).map_or(0.0, |haste| haste.bonus(child.node, q));
-                Terms { q, u, haste }
+                PuctTerms { q, u, haste }
             }
             None => {
                 let q = self.first_play_urgency(parent, parent.visited_policy());
-                Terms { q, u, haste: 0.0 }
+                PuctTerms { q, u, haste: 0.0 }
             }
         }
     }

@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::Tree;
+use crate::arena::{NONE, Slot};
 use crate::node::Node;
-use crate::pool::{NONE, Slot};
 
 /// The most nodes that one call sets out to free.
 const SLICE: usize = 4096;

@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use engine_core::Game;
 
+use crate::arena::NONE;
 use crate::edge::Edge;
-use crate::pool::NONE;
 use crate::tally::Tally;
 use crate::{Proof, Tree};
 

@@ -9,7 +9,7 @@ use crate::edge::{EDGES_PER_CHUNK, Edge};
 use crate::proof::Certainty;
 use crate::tally::{ONE, Tally};
 use crate::veto::VERDICTS_PER_CHUNK;
-use crate::{NodeView, Tree, Verdict};
+use crate::{NodeView, PackedVerdict, Tree};
 
 /// Of a tree's memory, in cache lines. The light nodes beyond that are many, and say little.
 const MOST_SLOTS: usize = 1 << 19;
@@ -60,7 +60,7 @@ impl StoredNode {
             own_value: view.node.own_value(),
             certainty: view.node.certainty().map_or(0, Certainty::pack),
             edges,
-            verdicts: verdicts.into_iter().map(Verdict::pack).collect(),
+            verdicts: verdicts.into_iter().map(PackedVerdict::pack).collect(),
         }
     }
 
@@ -215,7 +215,7 @@ impl Tree {
                 break;
             }
             for (index, &bits) in (0..=u8::MAX).zip(&stored.verdicts) {
-                view.store_verdict(index, Verdict::unpack(bits));
+                view.store_verdict(index, PackedVerdict::unpack(bits));
             }
             way.push((view, position));
         }

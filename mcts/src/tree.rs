@@ -7,17 +7,17 @@ use engine_core::Game;
 use parking_lot::Mutex;
 
 use crate::NodeView;
+use crate::arena::{Arena, Budget, NONE, Slot};
 use crate::edge::{EDGES_PER_CHUNK, EdgeChunk};
 use crate::node::Node;
-use crate::pool::{Budget, NONE, Pool, Slot};
 use crate::tally::Tally;
 use crate::veto::VerdictChunk;
 
 /// A search tree within a fixed amount of memory.
 pub struct Tree {
-    pub(crate) nodes: Pool<Node>,
-    pub(crate) edges: Pool<EdgeChunk>,
-    pub(crate) verdicts: Pool<VerdictChunk>,
+    pub(crate) nodes: Arena<Node>,
+    pub(crate) edges: Arena<EdgeChunk>,
+    pub(crate) verdicts: Arena<VerdictChunk>,
     budget: Budget,
     pub(crate) full: AtomicBool,
     /// Set by the first evaluation that estimates the moves left. Until then they are not summed.
@@ -50,9 +50,9 @@ impl Tree {
         let mut budget = Budget::new(bytes, 3);
         let for_verdicts = budget.split_off(share);
         let mut tree = Self {
-            nodes: Pool::new(&budget, Budget::default()),
-            edges: Pool::new(&budget, Budget::default()),
-            verdicts: Pool::new(&budget, for_verdicts),
+            nodes: Arena::new(&budget, Budget::default()),
+            edges: Arena::new(&budget, Budget::default()),
+            verdicts: Arena::new(&budget, for_verdicts),
             budget,
             full: AtomicBool::new(false),
             has_moves_left: AtomicBool::new(false),
@@ -101,8 +101,8 @@ impl Tree {
         self.has_moves_left.load(Relaxed)
     }
 
-    pub(crate) fn allocate<T: Slot>(&self, pool: &Pool<T>) -> Option<u32> {
-        let slot = pool.allocate(&self.budget);
+    pub(crate) fn allocate<T: Slot>(&self, arena: &Arena<T>) -> Option<u32> {
+        let slot = arena.allocate(&self.budget);
         if slot.is_none() {
             self.full.store(true, Relaxed);
         }

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use engine_core::Move;
 
 use crate::NodeView;
-use crate::pool::{NONE, Slot};
+use crate::arena::{NONE, Slot};
 
 pub(crate) const VERDICTS_PER_CHUNK: usize = 7;
 
 /// What the checks of one edge have shown. The scale of the bounds is the checker's own.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Verdict {
+pub struct PackedVerdict {
     /// The move scores at least this for the side that plays it.
     pub lower: i16,
     /// The move scores at most this.
@@ -23,7 +23,7 @@ pub struct Verdict {
     pub cost: f32,
 }
 
-impl Verdict {
+impl PackedVerdict {
     /// No check yet.
     pub const NONE: Self = Self {
         lower: i16::MIN,
@@ -176,25 +176,25 @@ impl<'t> NodeView<'t> {
         blocked
     }
 
-    /// Each edge's verdict in order, then [`Verdict::NONE`] without end.
+    /// Each edge's verdict in order, then [`PackedVerdict::NONE`] without end.
     #[inline]
-    pub fn verdicts(self) -> impl Iterator<Item = Verdict> + use<'t> {
+    pub fn verdicts(self) -> impl Iterator<Item = PackedVerdict> + use<'t> {
         let chunks = self.tree.verdicts.chain(self.node.verdicts.load(Acquire));
         let stored = chunks.flat_map(|(_, chunk)| &chunk.verdicts);
         stored
-            .map(|bits| Verdict::unpack(bits.load(Relaxed)))
-            .chain(std::iter::repeat(Verdict::NONE))
+            .map(|bits| PackedVerdict::unpack(bits.load(Relaxed)))
+            .chain(std::iter::repeat(PackedVerdict::NONE))
     }
 
     /// One edge's verdict.
-    pub fn verdict(self, index: u8) -> Verdict {
+    pub fn verdict(self, index: u8) -> PackedVerdict {
         self.verdicts()
             .nth(usize::from(index))
-            .unwrap_or(Verdict::NONE)
+            .unwrap_or(PackedVerdict::NONE)
     }
 
     /// Stores an edge's verdict, unless the tree is full. One thread at a time may call this.
-    pub fn store_verdict(self, index: u8, verdict: Verdict) -> bool {
+    pub fn store_verdict(self, index: u8, verdict: PackedVerdict) -> bool {
         let mut link = &self.node.verdicts;
         let mut index = usize::from(index);
         loop {
@@ -206,7 +206,7 @@ impl<'t> NodeView<'t> {
                 chunk
                     .verdicts
                     .iter()
-                    .for_each(|slot| slot.store(Verdict::NONE.pack(), Relaxed));
+                    .for_each(|slot| slot.store(PackedVerdict::NONE.pack(), Relaxed));
                 chunk.next.store(NONE, Relaxed);
                 link.store(fresh, Release);
             }

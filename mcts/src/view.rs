@@ -6,7 +6,7 @@ use engine_core::{Move, Wdl};
 
 use crate::edge::{EDGES_PER_CHUNK, Edge};
 use crate::node::Node;
-use crate::{EdgeSet, Proof, Tree, Verdict};
+use crate::{EdgeSet, PackedVerdict, Proof, Tree};
 
 /// Names a node for as long as it is not recycled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,7 +33,7 @@ pub struct EdgeView<'t> {
     /// The policy's probability, after its temperature.
     pub prior: f32,
     /// What checks have shown.
-    pub verdict: Verdict,
+    pub verdict: PackedVerdict,
     /// The node that it leads to, once it has been selected.
     pub child: Option<NodeView<'t>>,
 }

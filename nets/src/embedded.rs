@@ -1,11 +1,9 @@
 //! The nets that are built in. `docs/embedded-nets.md` has their recipes.
 
 use crate::container::ContainerError;
-use crate::nnue::{self, NnueError};
+pub use crate::nnue::own::embedded::{NNUE, nnue};
 use crate::{human, sparse};
 
-/// The file of the NNUE.
-pub static NNUE: &[u8] = include_bytes!("../embedded/nnue.safetensors");
 /// The file of the policy/value net.
 pub static POLICY: &[u8] = include_bytes!("../embedded/policy.safetensors");
 /// The file of the model of people.
@@ -14,11 +12,6 @@ pub static HUMAN: &[u8] = include_bytes!("../embedded/human.safetensors");
 /// The default `HumanFile`.
 pub fn human() -> Result<human::Network, ContainerError> {
     human::Network::from_bytes(HUMAN)
-}
-
-/// The default `EvalFile`.
-pub fn nnue() -> Result<nnue::Network, NnueError> {
-    nnue::Network::from_bytes(NNUE)
 }
 
 /// The default `WeightsFile`.
@@ -35,6 +28,7 @@ pub(crate) mod tests {
 
     use super::*;
     use crate::isa::InstructionSet;
+    use crate::nnue;
 
     #[test]
     fn each_net_is_under_ten_megabytes() {

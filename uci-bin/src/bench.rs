@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hybrid::{Game, Limits, Settings};
 
-use crate::{cli, openbench, output};
+use crate::{openbench, output};
 
 /// A depth and not a node limit, which would give nearly the same count for any search.
 const DEPTH: u32 = 14;
@@ -48,14 +48,13 @@ const POSITIONS: [(&str, &str); 12] = [
 ];
 
 /// A node is an alpha-beta node or a playout, in every mode.
-pub fn run(options: &[(&'static str, String)]) -> Result<(), Box<dyn std::error::Error>> {
-    let fixed = cli::apply(
-        Settings::default(),
-        &[("Threads", "1".to_owned()), ("Hash", "16".to_owned())],
-    )?;
-    let mut searcher = openbench::searcher_builder()?
-        .settings(cli::apply(fixed, options)?)
-        .build()?;
+pub fn run(mut settings: Settings) -> Result<(), Box<dyn std::error::Error>> {
+    for (name, value) in [("Threads", "1"), ("Hash", "16")] {
+        if !settings.is_set(name) {
+            settings.set(name, value)?;
+        }
+    }
+    let mut searcher = openbench::searcher_builder()?.settings(settings).build()?;
     let (mut nodes, mut time) = (0, Duration::ZERO);
     for (number, (fen, moves)) in (1..).zip(POSITIONS) {
         let mut game = Game::from_fen(fen).expect("the bench positions are legal");

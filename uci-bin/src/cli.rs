@@ -5,12 +5,9 @@ use hybrid::{OptionKind, Settings};
 
 use crate::{analyse, annotate, nets, prepare};
 
-/// Options by their UCI names, with their values.
-pub type Options = Vec<(&'static str, String)>;
-
 pub struct Invocation {
     pub action: Action,
-    pub options: Options,
+    pub settings: Settings,
     pub show_tunables: bool,
 }
 
@@ -143,10 +140,12 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
     let names = valued_options()
         .map(|option| option.name)
         .chain(hybrid::tunables().into_iter().map(|tunable| tunable.name));
-    let options: Options = names
-        .filter_map(|name| Some((name, matches.get_one::<String>(name)?.clone())))
-        .collect();
-    apply(Settings::default(), &options)?;
+    let mut settings = Settings::default();
+    for name in names {
+        if let Some(value) = matches.get_one::<String>(name) {
+            settings.set(name, value)?;
+        }
+    }
     let action = match matches.subcommand() {
         None => Action::Uci { script: Vec::new() },
         Some(("analyse", given)) => Action::Analyse(arguments(given)),
@@ -162,23 +161,9 @@ pub fn parse() -> Result<Invocation, hybrid::Error> {
     };
     Ok(Invocation {
         action,
-        options,
+        settings,
         show_tunables: matches.get_flag("show-tunables") || crate::openbench::IS_ITS_BUILD,
     })
-}
-
-pub fn is_given(options: &Options, wanted: &str) -> bool {
-    options.iter().any(|(name, _)| *name == wanted)
-}
-
-pub fn apply(
-    mut settings: Settings,
-    options: &[(&'static str, String)],
-) -> Result<Settings, hybrid::Error> {
-    options
-        .iter()
-        .try_for_each(|(name, value)| settings.set(name, value))?;
-    Ok(settings)
 }
 
 #[cfg(test)]

@@ -19,7 +19,6 @@ mod wording;
 use std::process::ExitCode;
 
 use cli::{Action, Invocation};
-use hybrid::Settings;
 
 fn main() -> ExitCode {
     match cli::parse().map_err(Box::from).and_then(run) {
@@ -34,30 +33,24 @@ fn main() -> ExitCode {
 fn run(invocation: Invocation) -> Result<(), Box<dyn std::error::Error>> {
     let Invocation {
         action,
-        options,
+        settings,
         show_tunables,
     } = invocation;
     match action {
-        Action::Analyse(args) => {
-            let settings = cli::apply(Settings::default(), &options)?;
-            analyse::run(&args, settings).map_err(with_causes)
-        }
-        Action::Annotate(args) => annotate::run(&args, &options).map_err(with_causes),
-        Action::Bench => bench::run(&options),
-        Action::Nets(command) => {
-            let settings = cli::apply(Settings::default(), &options)?;
-            nets::run(&command, &settings).map_err(with_causes)
-        }
+        Action::Analyse(args) => analyse::run(&args, settings).map_err(with_causes),
+        Action::Annotate(args) => annotate::run(&args, settings).map_err(with_causes),
+        Action::Bench => bench::run(settings),
+        Action::Nets(command) => nets::run(&command, &settings).map_err(with_causes),
         Action::OptionReference => {
             output::line(&manual::option_table());
             Ok(())
         }
-        Action::Prepare(args) => prepare::run(&args, &options).map_err(with_causes),
+        Action::Prepare(args) => prepare::run(&args, settings).map_err(with_causes),
         Action::Spsa => {
             output::line(&openbench::spsa_list());
             Ok(())
         }
-        Action::Uci { script } => uci::serve(&options, show_tunables, script),
+        Action::Uci { script } => uci::serve(settings, show_tunables, script),
     }
 }
 

@@ -8,7 +8,6 @@ use hybrid::analysis::Preparation;
 use hybrid::{Color, Limits, Settings, StopHandle};
 use indicatif::ProgressBar;
 
-use crate::cli::{self, Options};
 use crate::wording::{counted, note};
 use crate::{analyse, output};
 
@@ -42,8 +41,7 @@ pub struct Args {
     positions: Option<u64>,
 }
 
-pub fn run(args: &Args, options: &Options) -> Result<()> {
-    let mut settings = cli::apply(Settings::default(), options)?;
+pub fn run(args: &Args, mut settings: Settings) -> Result<()> {
     let game = analyse::opening(&args.opening, &settings)?;
     ensure!(
         game.ending().is_none(),
@@ -60,11 +58,8 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         args.depth.map_or_else(timed, Limits::depth),
     );
     preparation.positions = positions as usize;
-    if cli::is_given(options, "PracticalMargin") {
-        preparation.margin = settings
-            .get("PracticalMargin")
-            .unwrap_or_default()
-            .parse()?;
+    if settings.is_set("PracticalMargin") {
+        preparation.margin = settings.practical_margin();
         settings.set("PracticalMargin", "0")?;
     }
 

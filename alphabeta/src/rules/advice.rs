@@ -3,20 +3,9 @@
 use engine_core::Move;
 
 use crate::isa::Isa;
-use crate::search::{Node, Search};
+use crate::search::{Negamax, Node};
 
-/// What another search thinks of a position's moves.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Advice {
-    /// Its best move.
-    pub favourite: Move,
-    /// How unlikely each move is to be the best, in tenths of a bit.
-    pub surprises: Vec<(Move, i32)>,
-    /// The percentage of its full effect that it has on reductions.
-    pub weight: i32,
-}
-
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// Makes the favourite the killer, which brings it forward.
     #[inline(always)]
     pub fn take_advice(&mut self, node: &mut Node) {

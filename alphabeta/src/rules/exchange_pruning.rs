@@ -1,9 +1,9 @@
 //! SEE pruning: a move that loses more material than the remaining depth could justify is skipped.
 
 use crate::isa::Isa;
-use crate::search::{Candidate, Node, Search};
+use crate::search::{Candidate, Negamax, Node};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// `depth` is the move's prospective depth.
     #[inline(always)]
     pub fn exchange_pruning(&self, node: &Node, candidate: &Candidate, depth: i32) -> bool {

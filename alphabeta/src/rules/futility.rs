@@ -3,9 +3,9 @@
 use engine_core::{Move, Position, Value, exchange_value};
 
 use crate::isa::Isa;
-use crate::search::{Candidate, Node, Search, is_win};
+use crate::search::{Candidate, Negamax, Node, is_win};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// The most that the move could be worth, if that is too little. `depth` is its prospective
     /// depth.
     #[inline(always)]

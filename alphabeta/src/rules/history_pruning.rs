@@ -1,9 +1,9 @@
 //! History pruning: near the leaves, a quiet move with a very bad record is skipped.
 
 use crate::isa::Isa;
-use crate::search::{Candidate, Node, Search};
+use crate::search::{Candidate, Negamax, Node};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn history_pruning(&self, node: &Node, candidate: &Candidate) -> bool {
         !candidate.is_noisy

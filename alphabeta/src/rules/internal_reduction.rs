@@ -3,9 +3,9 @@
 use engine_core::{Move, value};
 
 use crate::isa::Isa;
-use crate::search::{Node, Search};
+use crate::search::{Negamax, Node};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// A node that should have a best move, and has none stored, is searched a ply less: it is
     /// costly now, and will have one next time.
     #[inline(always)]

@@ -1,9 +1,9 @@
 //! Late move pruning: a shallow node tries only its first few quiet moves.
 
 use crate::isa::Isa;
-use crate::search::{Candidate, Node, Search};
+use crate::search::{Candidate, Negamax, Node};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// Whether no quiet move after this one is worth trying.
     #[inline(always)]
     pub fn late_move_pruning(&self, node: &Node, candidate: &Candidate) -> bool {

@@ -5,7 +5,7 @@
 use engine_core::{Move, Position, Value};
 
 use crate::isa::Isa;
-use crate::search::{Candidate, Node, Search};
+use crate::search::{Candidate, Negamax, Node};
 
 const PLY: i32 = 1024;
 
@@ -34,7 +34,7 @@ static LOGARITHMS: [u8; 256] = {
     table
 };
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn base_reduction(&self, node: &Node, count: i32, is_noisy: bool) -> i32 {
         let params = self.params;

@@ -17,7 +17,6 @@ mod singular_extension;
 mod tablebase;
 mod upcoming_repetition;
 
-pub use advice::Advice;
 pub(crate) use mate_distance::mate_distance_pruning;
 pub(crate) use singular_extension::Singularity;
 pub(crate) use tablebase::Limits;

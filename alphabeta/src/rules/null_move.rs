@@ -4,9 +4,9 @@ use engine_core::Move;
 use engine_core::value::{self, Value};
 
 use crate::isa::Isa;
-use crate::search::{Node, Request, Search, is_win};
+use crate::search::{Negamax, Node, Request, is_win};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn null_move(&mut self, node: &Node) -> Option<Value> {
         let params = self.params;

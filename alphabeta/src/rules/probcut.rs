@@ -5,10 +5,10 @@ use engine_core::value::{self, DRAW, Value};
 
 use crate::isa::Isa;
 use crate::ordering::{Hints, Picker};
-use crate::search::{Node, Request, Search};
+use crate::search::{Negamax, Node, Request};
 use crate::table::Kind;
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn probcut(&mut self, node: &Node, hints: &Hints) -> Option<Value> {
         let (params, position) = (self.params, node.position);

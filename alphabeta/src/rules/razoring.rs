@@ -3,9 +3,9 @@
 use engine_core::value::{self, Value};
 
 use crate::isa::Isa;
-use crate::search::{Node, Request, Search};
+use crate::search::{Negamax, Node, Request};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn razoring(&mut self, node: &Node) -> Option<Value> {
         let params = self.params;

@@ -4,9 +4,9 @@ use engine_core::Value;
 
 use crate::isa::Isa;
 use crate::ordering::Threats;
-use crate::search::{Node, Search, is_loss, temper};
+use crate::search::{Negamax, Node, is_loss, temper};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn reverse_futility(&self, node: &Node, threats: &Threats) -> Option<Value> {
         let params = self.params;

@@ -4,9 +4,9 @@
 use engine_core::Move;
 
 use crate::isa::Isa;
-use crate::search::{Node, Search, is_win};
+use crate::search::{Negamax, Node, is_win};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn seeks_sacrifice(&self, node: &Node) -> bool {
         node.alpha >= self.params.sacrifice_lead

@@ -4,7 +4,7 @@ use engine_core::Move;
 use engine_core::value::{self, DRAW, Value};
 
 use crate::isa::Isa;
-use crate::search::{Node, Request, Search};
+use crate::search::{Negamax, Node, Request};
 
 pub(crate) enum Singularity {
     /// The plies to add to the hash move's depth, which may be fewer than none.
@@ -13,7 +13,7 @@ pub(crate) enum Singularity {
     Cutoff(Value),
 }
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// No move is extended from this ply on, so that every iteration ends.
     #[inline(always)]
     pub fn extension_horizon(&self) -> usize {

@@ -5,7 +5,7 @@ use engine_core::tablebase::Outcome;
 use engine_core::value::{INFINITE, MAX_PLY, TABLEBASE_WIN, Value};
 
 use crate::isa::Isa;
-use crate::search::{Node, Search};
+use crate::search::{Negamax, Node};
 use crate::table::Kind;
 
 /// The range in which a node's value is known to lie.
@@ -15,7 +15,7 @@ pub(crate) struct Limits {
     pub ceiling: Value,
 }
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// `Err` holds the node's value if the tables settle it. A win may still turn out to be a mate,
     /// so on the principal variation it may only limit the value.
     #[inline(always)]

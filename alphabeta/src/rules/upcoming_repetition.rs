@@ -3,9 +3,9 @@
 use engine_core::value::Value;
 
 use crate::isa::Isa;
-use crate::search::{Node, Search};
+use crate::search::{Negamax, Node};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn upcoming_repetition(&self, node: &mut Node) -> Option<Value> {
         let draw = self.draw(node.position);

@@ -3,12 +3,12 @@
 use engine_core::value::{INFINITE, MATE, Value, mate_in};
 use engine_core::{Move, Position};
 
-use super::{Node, Request, Search};
+use super::{Negamax, Node, Request};
 use crate::isa::Isa;
 use crate::table::Kind;
 use crate::{Bound, Line, MAX_DEPTH};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// Searches `played` as the root would search one of its later moves, without reduction.
     pub fn check(
         &mut self,

@@ -2,10 +2,10 @@
 
 use engine_core::value::{self, MAX_EVALUATION, Value};
 
-use super::{Node, Search};
+use super::{Negamax, Node};
 use crate::isa::Isa;
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// Scores a node that is not in check.
     #[inline(always)]
     pub fn evaluate(&mut self, node: &mut Node) {

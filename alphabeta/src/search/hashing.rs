@@ -2,11 +2,11 @@
 
 use engine_core::{Move, Value};
 
-use super::{Node, Search};
+use super::{Negamax, Node};
 use crate::isa::Isa;
 use crate::table::{Entry, Kind};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// Scores depend on the contempt, so each has its own entries. Only the low bits vary, which
     /// leaves the bucket that was prefetched.
     #[inline(always)]

@@ -4,14 +4,14 @@ use arrayvec::ArrayVec;
 use engine_core::Move;
 use engine_core::value::{self, Value};
 
-use super::{Node, Search};
+use super::{Negamax, Node};
 use crate::isa::Isa;
 use crate::ordering::{Hints, Histories, PIECE_SQUARES, Threats, piece_square};
 
 /// The first moves of a node that were searched and did not raise alpha.
 pub(crate) type Failures = ArrayVec<Move, 32>;
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     fn bonus(&self, depth: i32) -> i32 {
         let params = self.params;

@@ -25,8 +25,8 @@ use crate::{Experience, Params, Table};
 /// One root search or check in progress.
 ///
 /// Once the meter is aborted, returned values mean nothing, and nothing may be stored or learnt.
-pub(crate) struct Search<'a, I> {
-    pub _isa: I,
+pub(crate) struct Negamax<'a, I> {
+    pub isa: I,
     pub table: &'a Table,
     pub params: &'a Params,
     pub tablebases: Option<&'a Tablebases>,
@@ -42,28 +42,26 @@ pub(crate) struct Search<'a, I> {
     pub first_null_ply: usize,
 }
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// Searches a node, by quiescence if no depth is left.
     #[inline(always)]
     pub fn search<const PV: bool>(&mut self, position: &Position, request: Request) -> Value {
         if request.depth <= 0 {
-            I::node::<PV, true>(self, position, request)
+            self.isa.call(
+                self,
+                position,
+                request,
+                #[inline(always)]
+                |search, position, request| search.quiesce::<PV>(position, request),
+            )
         } else {
-            I::node::<PV, false>(self, position, request)
-        }
-    }
-
-    /// Called only through [`Isa::node`].
-    #[inline(always)]
-    pub fn node_body<const PV: bool, const QUIESCENT: bool>(
-        &mut self,
-        position: &Position,
-        request: Request,
-    ) -> Value {
-        if QUIESCENT {
-            self.quiesce::<PV>(position, request)
-        } else {
-            self.pvs::<PV>(position, request)
+            self.isa.call(
+                self,
+                position,
+                request,
+                #[inline(always)]
+                |search, position, request| search.pvs::<PV>(position, request),
+            )
         }
     }
 

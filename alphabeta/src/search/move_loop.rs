@@ -4,13 +4,13 @@ use engine_core::value::{self, DRAW, Value};
 use engine_core::{Move, Position, Role};
 
 use super::learning::Failures;
-use super::{Candidate, Node, Request, Search, is_loss, temper};
+use super::{Candidate, Negamax, Node, Request, is_loss, temper};
 use crate::isa::Isa;
 use crate::ordering::{Hints, Histories, Picker};
 use crate::rules::{Limits, Singularity};
 use crate::table::Kind;
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn search_moves<const PV: bool>(
         &mut self,

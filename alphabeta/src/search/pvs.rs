@@ -3,13 +3,13 @@
 use engine_core::value::{DRAW, MAX_PLY, Value};
 use engine_core::{Move, Position};
 
-use super::{Node, Request, Search};
+use super::{Negamax, Node, Request};
 use crate::isa::Isa;
 use crate::ordering::{Checks, Hints, Threats};
 use crate::rules::mate_distance_pruning;
 use crate::table::Kind;
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     /// A node below the root that has depth left.
     #[inline(always)]
     pub(super) fn pvs<const PV: bool>(&mut self, position: &Position, request: Request) -> Value {

@@ -3,12 +3,12 @@
 use engine_core::value::{self, DRAW, INFINITE, Value};
 use engine_core::{Move, Position, Role};
 
-use super::{Node, Request, Search, is_loss, temper};
+use super::{Negamax, Node, Request, is_loss, temper};
 use crate::isa::Isa;
 use crate::ordering::{Hints, Picker};
 use crate::table::Kind;
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub(super) fn quiesce<const PV: bool>(
         &mut self,

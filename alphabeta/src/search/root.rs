@@ -6,7 +6,7 @@ use engine_core::value::{self, INFINITE, Value};
 use engine_core::{Move, Position};
 
 use super::learning::Failures;
-use super::{Node, Request, Search, is_loss};
+use super::{Negamax, Node, Request, is_loss};
 use crate::isa::Isa;
 use crate::mate::{MateHunt, Solver};
 use crate::ordering::Picker;
@@ -46,7 +46,7 @@ impl Root<'_> {
     }
 }
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Isa> Negamax<'_, I> {
     pub fn deepen(&mut self, job: &RootJob) {
         let position = job.game.position();
         self.experience.histories.age(self.params.history_kept);

@@ -4,6 +4,8 @@
 //! none can take the match down with it.
 
 mod declared;
+#[cfg(test)]
+mod fuzz;
 mod player;
 mod process;
 mod roster;

@@ -8,8 +8,8 @@ use super::openings::OpeningPlan;
 use super::referee::Rules;
 use crate::engine::Player;
 use crate::limit::Limit;
+use crate::spsa::Spsa;
 use crate::stats::Sprt;
-use crate::tune::Spsa;
 
 pub const FORMAT_VERSION: u32 = 1;
 const MAX_NAMED_DIFFERENCES: usize = 6;

@@ -13,11 +13,13 @@ mod session;
 mod shard;
 mod store;
 mod summary;
+mod termination;
+mod usage;
 mod warnings;
 
 pub use experiment::Design;
 pub use handicap::Handicap;
-pub use record::Usage;
 pub use session::{DEFAULT_HOME, Session, SessionArgs};
 pub use shard::Shard;
 pub use store::Games;
+pub use usage::Usage;

@@ -1,6 +1,5 @@
 //! A finished game as it is stored.
 
-use std::ops::AddAssign;
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -10,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::experiment::Fixture;
 use super::referee::{Conclusion, Table};
-use crate::engine::{Answer, Vetoes};
+use super::termination::Termination;
+use super::usage::Usage;
+use crate::engine::Answer;
 use crate::files;
 use crate::limit::Limit;
 
@@ -29,71 +30,6 @@ pub struct Record {
     pub usage: [Usage; 2],
     pub cpu: String,
     pub pgn: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Termination {
-    Normal,
-    Adjudication,
-    Time,
-    Crash,
-    Hang,
-    IllegalMove,
-}
-
-/// What a player spent.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Usage {
-    pub moves: u64,
-    pub seconds: f64,
-    pub cpu_seconds: f64,
-    pub nodes: u64,
-    /// Only the built-in Tribune reports these.
-    pub vetoes: Option<Vetoes>,
-}
-
-impl Termination {
-    pub fn is_forfeit(self) -> bool {
-        !matches!(self, Self::Normal | Self::Adjudication)
-    }
-
-    /// As Cute Chess and fastchess write it.
-    pub fn tag(self) -> &'static str {
-        match self {
-            Self::Normal => "normal",
-            Self::Adjudication => "adjudication",
-            Self::Time => "time forfeit",
-            Self::Crash => "abandoned",
-            Self::Hang => "stalled connection",
-            Self::IllegalMove => "illegal move",
-        }
-    }
-}
-
-impl Usage {
-    pub fn add_search(&mut self, answer: &Answer) {
-        let (nodes, vetoes) = (answer.info.nodes, answer.info.vetoes.clone());
-        *self += &Self {
-            moves: 1,
-            seconds: answer.elapsed.as_secs_f64(),
-            cpu_seconds: 0.0,
-            nodes,
-            vetoes,
-        };
-    }
-}
-
-impl AddAssign<&Self> for Usage {
-    fn add_assign(&mut self, other: &Self) {
-        self.moves = self.moves.saturating_add(other.moves);
-        self.seconds += other.seconds;
-        self.cpu_seconds += other.cpu_seconds;
-        self.nodes = self.nodes.saturating_add(other.nodes);
-        if let Some(vetoes) = &other.vetoes {
-            *self.vetoes.get_or_insert_default() += vetoes;
-        }
-    }
 }
 
 impl Record {

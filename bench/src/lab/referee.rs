@@ -8,7 +8,8 @@ use engine_core::{Color, Ending, Game};
 use serde::{Deserialize, Serialize};
 
 use super::adjudication::{Adjudication, Threshold};
-use super::record::{Termination, Usage};
+use super::termination::Termination;
+use super::usage::Usage;
 use crate::engine::{Answer, Fault, Player, Stable, centipawns};
 use crate::limit::Limit;
 

@@ -10,8 +10,8 @@ use super::experiment::{Design, Experiment};
 use super::plan::{Completion, Plan};
 use super::{Games, Usage, warnings};
 use crate::report::{self, Block, Document, OutputArgs};
+use crate::spsa::Tuned;
 use crate::stats::Standings;
-use crate::tune::{self, Tuned};
 
 const PAGE_FILE: &str = "report.html";
 
@@ -56,7 +56,8 @@ impl<'a> Summary<'a> {
             Design::Spsa(spsa) => {
                 // The two sides change with every iteration, so their score means nothing.
                 standings = Standings::new(&[], &[]);
-                tuned = Some(spsa.replay(games, experiment.openings.seed));
+                tuned =
+                    Some(spsa.replay(&|pair| games.half_points(pair), experiment.openings.seed));
             }
         }
         let mut usage = vec![Usage::default(); experiment.players.len()];
@@ -104,11 +105,9 @@ impl<'a> Summary<'a> {
         report::standings::add_tables(&mut document, &self.standings);
         document.warn(&self.warnings);
         match (&experiment.design, &self.tuned) {
-            (Design::Sweep { option, values }, _) => document.add(Block::Chart(tune::sweep_chart(
-                option,
-                values,
-                &self.standings,
-            ))),
+            (Design::Sweep { option, values }, _) => document.add(Block::Chart(
+                report::standings::sweep_chart(option, values, &self.standings),
+            )),
             (_, Some(tuned)) => tuned.add_to(&mut document),
             _ => {}
         }
@@ -160,5 +159,39 @@ impl<'a> Summary<'a> {
             .chain(cpus)
             .collect::<Vec<_>>()
             .join(", ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use askama::Template;
+
+    use super::*;
+    use crate::lab::store;
+
+    const EXPERIMENT: &str = include_str!("../../tests/fixtures/experiment-v1/experiment.json");
+    const GAMES: &str = include_str!("../../tests/fixtures/experiment-v1/games.jsonl");
+
+    #[test]
+    fn fuzz_match_records() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        let report = || {
+            let experiment = store::read_experiment(folder).ok()??;
+            let games = Games::read(folder).ok()?;
+            let summary = Summary::new(&experiment, &games, &Plan::read(folder).ok()?);
+            let document = &summary.document(games.iter().len());
+            report::Page { document }.render().ok()
+        };
+        engine_core::fuzz_target!(&[EXPERIMENT, GAMES], |bytes| {
+            // Only the journal has a record on its first line.
+            let (experiment, games) = match bytes.starts_with(b"{\"") {
+                true => (EXPERIMENT.as_bytes(), bytes),
+                false => (bytes, GAMES.as_bytes()),
+            };
+            std::fs::write(folder.join("experiment.json"), experiment).unwrap();
+            std::fs::write(folder.join("games.jsonl"), games).unwrap();
+            report().is_some()
+        });
     }
 }

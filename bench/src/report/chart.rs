@@ -1,15 +1,19 @@
 //! Line charts as inline SVG.
 
-use super::html::escape;
+use std::ops::Range;
+
+use anyhow::Result;
+use plotters::prelude::{
+    ChartBuilder, Circle, Color, DashedLineSeries, IntoDrawingArea, LineSeries, Polygon, RGBColor,
+    SVGBackend,
+};
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
-const COLOURS: [&str; 6] = [
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
-];
-const SIZE: [f64; 2] = [520.0, 280.0];
-const HORIZONTAL: [f64; 2] = [62.0, 500.0];
-const VERTICAL: [f64; 2] = [238.0, 10.0];
-const TICKS: f64 = 6.0;
+const COLOURS: [u32; 6] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9];
+/// It shows on a light page and on a dark one.
+const GREY: RGBColor = RGBColor(136, 136, 136);
+const SIZE: (u32, u32) = (520, 280);
+const TICKS: usize = 8;
 /// Shorter series get a dot on each point.
 const MAX_DOTS: usize = 24;
 
@@ -47,57 +51,20 @@ impl Point {
     }
 }
 
-struct Axis {
-    low: f64,
-    high: f64,
-    step: f64,
-    pixels: [f64; 2],
-}
-
-impl Axis {
-    fn covering(values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Self {
-        let extremes = values
-            .filter(|value| value.is_finite())
-            .map(|value| (value, value));
-        let (low, high) = extremes
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-            .unwrap_or((0.0, 1.0));
-        // Adding one to a huge number would leave it as it is.
-        let unit = (low.abs() * 1e-6).max(1.0);
-        let (low, high) = if high - low < 1e-9 * unit {
-            (low - unit, high + unit)
-        } else {
-            (low, high)
-        };
-        let rough = (high - low) / TICKS;
-        let decade = 10_f64.powf(rough.log10().floor());
-        let step = decade
-            * [1.0, 2.0, 5.0]
-                .into_iter()
-                .find(|factor| factor * decade >= rough)
-                .unwrap_or(10.0);
-        Self {
-            low: (low / step).floor() * step,
-            high: (high / step).ceil() * step,
-            step,
-            pixels,
-        }
-    }
-
-    fn place(&self, value: f64) -> f64 {
-        let share = ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
-        self.pixels[0] + share * (self.pixels[1] - self.pixels[0])
-    }
-
-    fn ticks(&self) -> Vec<(f64, String)> {
-        let places = (-self.step.log10().floor()).max(0.0) as usize;
-        let multiples =
-            (self.low / self.step).round() as i64..=(self.high / self.step).round() as i64;
-        multiples
-            .map(|multiple| multiple as f64 * self.step)
-            .map(|value| (self.place(value), format!("{value:.places$}")))
-            .collect()
-    }
+/// A little more than the finite values cover, and never empty.
+fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let finite = values.filter(|value| value.is_finite());
+    let extremes = finite.map(|value| (value, value));
+    let (low, high) = extremes
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        .unwrap_or((0.0, 1.0));
+    // Adding one to a huge number would leave it as it is.
+    let unit = (low.abs() * 1e-3).max(1.0);
+    let margin = match high - low < 1e-6 * unit {
+        true => unit,
+        false => (high - low) / 30.0,
+    };
+    low - margin..high + margin
 }
 
 impl Chart {
@@ -117,92 +84,85 @@ impl Chart {
         }
     }
 
-    pub(super) fn figure(&self) -> String {
-        let points = || self.series.iter().flat_map(|series| &series.points);
-        let bands = points().filter_map(|point| point.interval).flatten();
-        let x = Axis::covering(points().map(|point| point.x), HORIZONTAL);
-        let y = Axis::covering(
-            points()
-                .map(|point| point.y)
-                .chain(bands)
-                .chain(self.rules.clone()),
-            VERTICAL,
-        );
-
-        let mut drawing = self.frame(&x, &y);
-        let mut legend = String::new();
-        for (series, colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
-            drawing += &series.draw(&x, &y, colour);
-            legend += &format!(
-                "<span><b style=\"color:{colour}\">●</b> {}</span>",
-                escape(&series.name)
-            );
-        }
-        let ([width, height], title) = (SIZE, self.title);
-        format!(
-            "<figure><h2>{title}</h2>\n<svg viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{title}\">\n\
-             {drawing}</svg>\n<figcaption>{legend}</figcaption></figure>\n"
-        )
+    /// Each series' name and CSS colour.
+    pub(super) fn legend(&self) -> impl Iterator<Item = (&str, String)> {
+        let colours = COLOURS.iter().cycle().map(|rgb| format!("#{rgb:06x}"));
+        self.series.iter().map(|series| &*series.name).zip(colours)
     }
 
-    fn frame(&self, x: &Axis, y: &Axis) -> String {
-        let ([left, right], [bottom, top]) = (HORIZONTAL, VERTICAL);
-        let across = |class: &str, height: f64| {
-            format!("<path class=\"{class}\" d=\"M{left} {height:.1}H{right}\"/>\n")
-        };
-        let label = |x: f64, y: f64, anchor: &str, text: &str| {
-            format!(
-                "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{}</text>\n",
-                escape(text)
-            )
-        };
-        let mut frame = String::new();
-        for (height, text) in y.ticks() {
-            frame += &(across("grid", height) + &label(left - 8.0, height + 4.0, "end", &text));
+    pub(super) fn svg(&self) -> Result<String> {
+        let mut svg = String::new();
+        self.draw(SVGBackend::with_string(&mut svg, SIZE))?;
+        Ok(svg)
+    }
+
+    fn x_name(&self, x: f64) -> String {
+        if self.categories.is_empty() {
+            return format!("{}", x as f32 + 0.0);
         }
-        let named = (0..)
-            .map(|index| x.place(f64::from(index)))
-            .zip(self.categories.clone());
-        for (place, text) in if self.categories.is_empty() {
-            x.ticks()
-        } else {
-            named.collect()
-        } {
-            frame += &label(place, bottom + 18.0, "middle", &text);
+        let is_place = (x - x.round()).abs() < 1e-6 && x > -0.5;
+        let name = self.categories.get(x.round() as usize);
+        name.filter(|_| is_place).cloned().unwrap_or_default()
+    }
+
+    fn draw(&self, backend: SVGBackend<'_>) -> Result<()> {
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let bands = points().filter_map(|point| point.interval).flatten();
+        let heights = points().map(|point| point.y).chain(bands);
+        let across = span(points().map(|point| point.x));
+        let up = span(heights.chain(self.rules.iter().copied()));
+
+        let area = backend.into_drawing_area();
+        let mut plot = ChartBuilder::on(&area)
+            .margin(10)
+            .x_label_area_size(36)
+            .y_label_area_size(60)
+            .build_cartesian_2d(across.clone(), up.clone())?;
+        plot.configure_mesh()
+            .disable_x_mesh()
+            .max_light_lines(0)
+            .bold_line_style(GREY.mix(0.25))
+            .axis_style(GREY.mix(0.5))
+            .x_labels(TICKS.max(2 * self.categories.len()))
+            .y_labels(TICKS)
+            .x_label_formatter(&|&x| self.x_name(x))
+            .y_label_formatter(&|&y| format!("{}", y as f32 + 0.0))
+            .x_desc(&self.x_label)
+            .y_desc(self.y_label)
+            .draw()?;
+        for &rule in self.rules.iter().filter(|rule| rule.is_finite()) {
+            let ends = [(across.start, rule), (across.end, rule)];
+            plot.draw_series(DashedLineSeries::new(ends, 5, 4, GREY.into()))?;
         }
-        frame.extend(self.rules.iter().map(|&rule| across("rule", y.place(rule))));
-        frame += &label((left + right) / 2.0, bottom + 36.0, "middle", &self.x_label);
-        let turned = label(-(top + bottom) / 2.0, 12.0, "middle", self.y_label);
-        frame + &format!("<g transform=\"rotate(-90)\">{turned}</g>\n")
+        for (series, rgb) in self.series.iter().zip(COLOURS.iter().cycle()) {
+            let [_, red, green, blue] = rgb.to_be_bytes();
+            let (colour, line) = (RGBColor(red, green, blue), series.line());
+            plot.draw_series([Polygon::new(series.band(&up), colour.mix(0.15))])?;
+            let dots = line.iter().filter(|_| line.len() <= MAX_DOTS);
+            plot.draw_series(dots.map(|&at| Circle::new(at, 3, colour.filled())))?;
+            plot.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
+        }
+        Ok(area.present()?)
     }
 }
 
 impl Series {
-    fn draw(&self, x: &Axis, y: &Axis, colour: &str) -> String {
-        let points: Vec<&Point> = self
-            .points
-            .iter()
-            .filter(|point| point.y.is_finite())
-            .collect();
-        let at =
-            |point: &Point, height: f64| format!("{:.1},{:.1} ", x.place(point.x), y.place(height));
+    fn finite(&self) -> impl DoubleEndedIterator<Item = &Point> {
+        self.points.iter().filter(|point| point.y.is_finite())
+    }
+
+    fn line(&self) -> Vec<(f64, f64)> {
+        self.finite().map(|point| (point.x, point.y)).collect()
+    }
+
+    /// The outline of the intervals, cut off at the edges of the plot.
+    fn band(&self, up: &Range<f64>) -> Vec<(f64, f64)> {
         let edge = |side: usize| {
-            points.iter().filter_map(move |point| {
+            self.finite().filter_map(move |point| {
                 let height = point.interval?[side];
-                (!height.is_nan()).then(|| at(point, height))
+                (!height.is_nan()).then(|| (point.x, height.clamp(up.start, up.end)))
             })
         };
-        let band: String = edge(0).chain(edge(1).rev()).collect();
-        let line: String = points.iter().map(|point| at(point, point.y)).collect();
-        let mut drawing = format!(
-            "<polygon points=\"{band}\" fill=\"{colour}\" opacity=\".15\"/>\n\
-             <polyline points=\"{line}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\"/>\n"
-        );
-        for point in points.iter().filter(|_| points.len() <= MAX_DOTS) {
-            let (x, y) = (x.place(point.x), y.place(point.y));
-            drawing +=
-                &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"3\" fill=\"{colour}\"/>\n");
-        }
-        drawing
+        edge(0).chain(edge(1).rev()).collect()
     }
 }

@@ -10,10 +10,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use askama::Template;
 use engine_core::output::{self, Destination, Kind};
 use serde::Serialize;
 
 pub use chart::{Chart, Point, Series};
+pub use html::Page;
 
 /// The version of every `--json` object.
 const JSON_VERSION: u32 = 1;
@@ -68,7 +70,8 @@ impl Document {
     }
 
     pub fn save_html(&self, path: &Path) -> Result<()> {
-        Ok(Destination::new(path, Kind::PAGE)?.write(html::render(self))?)
+        let page = Page { document: self }.render()?;
+        Ok(Destination::new(path, Kind::PAGE)?.write(page)?)
     }
 }
 

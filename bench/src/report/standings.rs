@@ -102,7 +102,43 @@ pub fn add_curves(document: &mut Document, standings: &Standings) {
     }
 }
 
-pub fn elo_point(x: f64, estimate: &Estimate) -> Point {
+pub fn sweep_chart(option: &str, values: &[String], standings: &Standings) -> Chart {
+    let numbers: Option<Vec<f64>> = values
+        .iter()
+        .map(|value| value.parse().ok().filter(|number: &f64| number.is_finite()))
+        .collect();
+    let place = |seat: usize| {
+        numbers
+            .as_ref()
+            .and_then(|numbers| numbers.get(seat).copied())
+            .unwrap_or(seat as f64)
+    };
+    let mut points: Vec<_> = standings
+        .pairings
+        .iter()
+        .map(|pairing| elo_point(place(pairing.seats[0]), &pairing.estimate))
+        .collect();
+    points.sort_by(|one, other| one.x.total_cmp(&other.x));
+    let name = standings.pairings.first().map_or(String::new(), |pairing| {
+        format!("against {}", pairing.opponent)
+    });
+    Chart {
+        rules: vec![0.0],
+        categories: if numbers.is_some() {
+            Vec::new()
+        } else {
+            values.to_vec()
+        },
+        ..Chart::new(
+            "The sweep, with 95% intervals",
+            option,
+            "Elo",
+            vec![Series { name, points }],
+        )
+    }
+}
+
+fn elo_point(x: f64, estimate: &Estimate) -> Point {
     Point {
         x,
         y: estimate.elo,

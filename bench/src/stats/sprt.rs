@@ -36,7 +36,7 @@ pub enum Hypothesis {
 
 /// Where a test ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Verdict {
+pub struct SprtResult {
     pub accepted: Hypothesis,
     pub games: u64,
     pub llr: f64,
@@ -129,7 +129,7 @@ fn constrain<const N: usize>(seen: &[f64; N], excess: [f64; N]) -> [f64; N] {
 pub struct Sequence {
     test: Sprt,
     tally: Tally,
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<SprtResult>,
 }
 
 impl Sequence {
@@ -149,7 +149,7 @@ impl Sequence {
         self.tally.add(half_points);
         let llr = self.test.llr(&self.tally);
         let [lower, upper] = self.test.thresholds();
-        self.verdict = (llr <= lower || llr >= upper).then(|| Verdict {
+        self.verdict = (llr <= lower || llr >= upper).then(|| SprtResult {
             accepted: if llr >= upper {
                 Hypothesis::H1
             } else {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::rating::Crosstable;
-use super::sprt::Verdict;
+use super::sprt::SprtResult;
 use super::{Estimate, RatingList, Sequence, Sprt, Tally};
 
 const CURVE_POINTS: usize = 300;
@@ -45,7 +45,7 @@ pub struct SprtState {
     /// Over all games, including any played after the verdict.
     pub llr: f64,
     pub thresholds: [f64; 2],
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<SprtResult>,
 }
 
 #[derive(Debug, Serialize)]

@@ -96,4 +96,20 @@ mod tests {
             );
         }
     }
+
+    #[test]
+    fn fuzz_suites() {
+        let fen = "6k1/5ppp/8/8/8/8/8/R3K3";
+        let samples = [
+            format!("PuzzleId,FEN,Moves,Rating\nx,{fen} b - - 0 1,g8h8 a1a8,600\n"),
+            format!("sep=;\r\nMoves;fen\r\n\"g8h8 a1a8\"; {fen} b - - 0 1\r\n"),
+            format!("{fen} w - - bm Ra8#; am Ke2; dm 1; id \"x\"; c0 \"Ra8=10, Ra7=3\";\n"),
+        ];
+        engine_core::fuzz_target!(&samples, |bytes| {
+            let read = cases(bytes, Variant::Standard)
+                .map_while(Result::ok)
+                .flatten();
+            read.map(|case| case.max_points()).max().is_some()
+        });
+    }
 }

@@ -1,21 +1,16 @@
 //! The `tune` command: SPSA over tunables, or a sweep of one option.
 
 mod parameter;
-mod spsa;
 
 use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
-
-pub use spsa::{Spsa, Tuned};
 
 use crate::engine::{BareWord, Spec};
 use crate::lab::contest::{self, LengthArgs};
 use crate::lab::{Design, Session, SessionArgs, Shard};
 use crate::limit::Limit;
 use crate::pool;
-use crate::report::standings::elo_point;
-use crate::report::{Chart, Series};
-use crate::stats::Standings;
+use crate::spsa::Spsa;
 
 const DEFAULT_SPSA_GAMES: u64 = 10_000;
 
@@ -158,47 +153,14 @@ fn run_spsa(args: &Args, player: &Spec, limit: Limit) -> Result<()> {
             Ok(())
         })?;
         let lead = spsa
-            .lead(&session.ledger.lock().games, iteration)
+            .lead(
+                &|pair| session.ledger.lock().games.half_points(pair),
+                iteration,
+            )
             .context("a game is missing")?;
         spsa.step(&mut values, iteration, seed, lead);
         Ok(())
     });
     drop(stables);
     session.finish(&args.session, played)
-}
-
-pub fn sweep_chart(option: &str, values: &[String], standings: &Standings) -> Chart {
-    let numbers: Option<Vec<f64>> = values
-        .iter()
-        .map(|value| value.parse().ok().filter(|number: &f64| number.is_finite()))
-        .collect();
-    let place = |seat: usize| {
-        numbers
-            .as_ref()
-            .and_then(|numbers| numbers.get(seat).copied())
-            .unwrap_or(seat as f64)
-    };
-    let mut points: Vec<_> = standings
-        .pairings
-        .iter()
-        .map(|pairing| elo_point(place(pairing.seats[0]), &pairing.estimate))
-        .collect();
-    points.sort_by(|one, other| one.x.total_cmp(&other.x));
-    let name = standings.pairings.first().map_or(String::new(), |pairing| {
-        format!("against {}", pairing.opponent)
-    });
-    Chart {
-        rules: vec![0.0],
-        categories: if numbers.is_some() {
-            Vec::new()
-        } else {
-            values.to_vec()
-        },
-        ..Chart::new(
-            "The sweep, with 95% intervals",
-            option,
-            "Elo",
-            vec![Series { name, points }],
-        )
-    }
 }

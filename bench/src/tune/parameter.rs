@@ -1,22 +1,12 @@
 //! What SPSA is asked to vary.
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
 
 use crate::engine::{Player, Spec};
+use crate::spsa::Parameter;
 
 /// A cheaper playout is more work for the same limit, which is no gain in strength.
 const COST: &str = "playout_cost";
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Parameter {
-    pub name: String,
-    pub start: i32,
-    pub min: i32,
-    pub max: i32,
-    /// The perturbation at the end of the run.
-    pub step: i32,
-}
 
 /// Reads `NAME`, `PREFIX*` and `NAME:MIN:MAX:STEP`. Each starts from the player's own value.
 pub fn resolve(requests: &[String], spec: &Spec, player: &Player) -> Result<Vec<Parameter>> {

@@ -4,7 +4,6 @@ mod commands;
 #[cfg(unix)]
 mod distil;
 mod durability;
-mod fuzz;
 mod large_runs;
 #[cfg(unix)]
 mod mocks;

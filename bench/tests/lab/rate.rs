@@ -63,7 +63,7 @@ fn three_players_get_a_list_and_bad_games_are_named() {
     assert_eq!(report["skipped_games"], 2);
     assert_warns(&report, "duplicate games");
     let page = lab.read("page.html");
-    assert!(page.contains("&lt;script&gt;&quot;&amp;") && !page.contains("<script"));
+    assert!(page.contains("&#60;script&#62;&#34;&#38;") && !page.contains("<script"));
 
     let output = lab.program(BINARY, "rate three.pgn").output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("three.pgn, line 9: illegal move e5"));

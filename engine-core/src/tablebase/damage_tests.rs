@@ -145,3 +145,17 @@ fn zeros_anywhere_in_a_real_table_are_found() {
     }
     assert!(tried > 1000 && missed.is_empty(), "{tried}: {missed:?}");
 }
+
+#[test]
+fn fuzz_tablebase() {
+    let originals = crate::fuzz::Originals(vec![queen_table(512)]);
+    let random = &mut ChaCha8Rng::seed_from_u64(1);
+    let games = [(); 8].map(|()| random_game("KQk", random));
+    crate::fuzz_target!(&originals.samples(), |patch| {
+        let (_folder, tables, _) = open_file("KQvK.rtbw", &originals.patched(patch));
+        let known = games
+            .iter()
+            .filter_map(|game| tables.probe(game.position()));
+        known.count() == games.len()
+    });
+}

@@ -22,6 +22,23 @@ impl Searcher {
     /// Searches the game's current position, and explains the result.
     ///
     /// `BookFile`, `VetoShadow`, `Temperature`, `PracticalMargin` and `UCI_LimitStrength` are set aside while it runs.
+    ///
+    /// ```
+    /// use hybrid::analysis::Request;
+    /// use hybrid::{Game, Limits, Searcher};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// let mut request = Request::new(Limits::depth(8));
+    /// request.session = Some(folder.join("start.session"));
+    /// Searcher::builder().build()?.analyse(&Game::new(), &request)?;
+    ///
+    /// // Another searcher goes on from the file.
+    /// request.limits = Limits::depth(1);
+    /// let resumed = Searcher::builder().build()?.analyse(&Game::new(), &request)?;
+    /// assert!(resumed.depth >= 8);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn analyse(&mut self, game: &Game, request: &Request) -> Result<Analysis, Error> {
         self.analyse_with(game, request, &StopHandle::new(), |_| {})
     }

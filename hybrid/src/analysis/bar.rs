@@ -2,7 +2,7 @@
 
 use engine_core::Score;
 use engine_core::value::{self, UNITS_PER_CENTIPAWN, Value};
-use mcts::Verdict;
+use mcts::PackedVerdict;
 
 use crate::Trust;
 use crate::settings::Config;
@@ -50,9 +50,9 @@ impl Bar {
 
     /// Whether a move that scores at most `value` falls short.
     pub(super) fn stops(self, value: Value) -> bool {
-        let verdict = Verdict {
+        let verdict = PackedVerdict {
             upper: value as i16,
-            ..Verdict::NONE
+            ..PackedVerdict::NONE
         };
         self.0.is_some_and(|bar| verdict.fails(bar.to_value()))
     }

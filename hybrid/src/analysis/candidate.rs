@@ -1,11 +1,11 @@
 //! What both searches say of one move.
 
-use engine_core::{Game, Move, Score, Wdl, value};
+use engine_core::{Game, Move, Score, Wdl};
 use serde::{Deserialize, Serialize};
 
 use super::bar::Bar;
 use super::notation::{Variation, san};
-use super::{Continuation, Reason, TablebaseEntry};
+use super::{Continuation, Examination, Reason};
 use crate::wire;
 use crate::{RootMove, Verdict};
 
@@ -80,24 +80,6 @@ pub struct Check {
     pub at_most: Option<Score>,
 }
 
-/// A move's exact score and line, from the deepest search of it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Examination {
-    /// Its depth, counting the move itself. 0 if the tablebases gave the score.
-    pub depth: u32,
-    /// The move's score.
-    #[serde(with = "wire")]
-    pub score: Score,
-    /// Centipawns below the best move examined. `None` if they differ and either has a mate or a
-    /// tablebase result.
-    pub loss_cp: Option<u32>,
-    /// Best play, starting with the move. It stops where the game would end.
-    pub line: Variation,
-    /// The move's result, if the tablebases have it.
-    pub tablebase: Option<TablebaseEntry>,
-}
-
 impl From<Verdict> for Check {
     fn from(verdict: Verdict) -> Self {
         Self {
@@ -109,12 +91,12 @@ impl From<Verdict> for Check {
 }
 
 impl Check {
-    pub(super) fn stored(verdict: mcts::Verdict) -> Option<Self> {
+    pub(super) fn stored(verdict: mcts::PackedVerdict) -> Option<Self> {
         let score = |bound: i16, absent| (bound != absent).then(|| Score::from_value(bound.into()));
         (verdict.depth > 0).then(|| Self {
             depth: verdict.depth.into(),
-            at_least: score(verdict.lower, mcts::Verdict::NONE.lower),
-            at_most: score(verdict.upper, mcts::Verdict::NONE.upper),
+            at_least: score(verdict.lower, mcts::PackedVerdict::NONE.lower),
+            at_most: score(verdict.upper, mcts::PackedVerdict::NONE.upper),
         })
     }
 }
@@ -179,28 +161,5 @@ impl Candidate {
         };
         self.refutation = reply.filter(|_| bar.stops(value));
         self.examination = Some(found);
-    }
-}
-
-impl Examination {
-    /// What the move gives away or comes to, in English: `loses 35 cp`, `is mated in 2`.
-    pub fn cost(&self) -> String {
-        if let Some(entry) = self.tablebase {
-            return entry.to_string();
-        }
-        match (self.loss_cp, self.score) {
-            (Some(0), _) => "loses nothing".to_owned(),
-            (Some(loss), _) => format!("loses {loss} cp"),
-            (None, Score::Mate(moves)) if moves < 0 => format!("is mated in {}", -moves),
-            (None, Score::Mate(moves)) => format!("mates in {moves}"),
-            (None, score) => match score.to_value() {
-                unproven if !value::is_decisive(unproven) => match score {
-                    Score::Centipawns(..=-100) => "misses a forced win and stands worse".to_owned(),
-                    _ => "misses a forced win".to_owned(),
-                },
-                1.. => "wins by the tablebases".to_owned(),
-                _ => "loses by the tablebases".to_owned(),
-            },
-        }
     }
 }

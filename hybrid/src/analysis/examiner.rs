@@ -10,8 +10,6 @@ use engine_core::{Game, Limits, Move, Value};
 use super::finding::{Finding, Subject};
 use crate::{Error, Searcher, StopHandle};
 
-/// The search recurses, and the caller's stack may be small.
-const STACK_BYTES: usize = 16 << 20;
 const POLL_NODES: u64 = 1000;
 const SPARE_TABLE_MIB: usize = 8;
 
@@ -224,7 +222,7 @@ impl<'a> Examiner<'a> {
             found
         };
         thread::scope(|scope| {
-            let builder = thread::Builder::new().stack_size(STACK_BYTES);
+            let builder = thread::Builder::new().stack_size(crate::memory::STACK_BYTES);
             let thread = builder
                 .spawn_scoped(scope, examine)
                 .map_err(|cause| Error::Thread { cause })?;

@@ -1,19 +1,13 @@
 //! An analysis in words.
 
-use engine_core::{Ending, Game, Move, Position};
+use engine_core::{Ending, Game, Move};
 
-use super::{Analysis, Candidate, Examination, Standing, Why, in_percent, in_words, numbered};
+use super::notation::name;
+use super::{Analysis, Candidate, Examination, Standing, Why, in_percent, in_words};
 use crate::Decider;
 
 /// Enough of a line to show its point.
 const SHOWN_PLIES: usize = 8;
-
-pub(super) fn name(position: &Position, uci: &str) -> String {
-    let san = position
-        .parse_uci(uci)
-        .and_then(|played| position.san(played));
-    numbered(position, san.as_deref().unwrap_or(uci))
-}
 
 fn ending(game: &Game) -> &'static str {
     match game.ending() {

@@ -3,7 +3,7 @@
 use engine_core::{Game, Wdl};
 use serde::{Deserialize, Serialize};
 
-use super::Analysis;
+use super::{Analysis, in_percent};
 use crate::Forecast;
 use crate::wire;
 
@@ -26,15 +26,6 @@ pub struct Instinct {
     pub summary: String,
 }
 
-/// A share as a whole percentage, which claims neither nobody nor everybody.
-pub fn in_percent(share: f32) -> String {
-    match share {
-        ..0.005 => "under 1%".to_owned(),
-        0.995.. => "over 99%".to_owned(),
-        _ => format!("{:.0}%", 100.0 * share),
-    }
-}
-
 impl Analysis {
     /// Tells of each candidate, and of the position, what people of this rating do.
     pub(super) fn add_people(&mut self, game: &Game, forecast: &Forecast, rating: u32) {
@@ -54,7 +45,7 @@ impl Analysis {
         };
         let (favourite, best_share) =
             (favourite.to_uci(game.variant()), share(best).unwrap_or(0.0));
-        let name = |uci| super::explain::name(game.position(), uci);
+        let name = |uci| super::notation::name(game.position(), uci);
         let mut summary = format!(
             "Of players rated {rating}, {} find {}.",
             in_percent(best_share),

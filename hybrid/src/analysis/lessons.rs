@@ -7,8 +7,7 @@ use engine_core::{Game, Move};
 use super::continuation::NODES;
 use super::examiner::{Budget, Examiner};
 use super::finding::Finding;
-use super::review::{Remedies, centipawns_expecting, expected, for_white};
-use super::reviewer::DECIDED_CENTIPAWNS;
+use super::review::{DECIDED_CENTIPAWNS, Remedies, centipawns_expecting, expected, for_white};
 use super::{Mark, MoveReview};
 use crate::{Error, Forecast};
 

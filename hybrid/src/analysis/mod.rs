@@ -24,6 +24,7 @@ mod analyse;
 mod bar;
 mod candidate;
 mod continuation;
+mod examination;
 mod examiner;
 mod explain;
 mod finding;
@@ -47,14 +48,13 @@ mod tree;
 mod trends;
 
 pub use accuracy::accuracy;
-pub use candidate::{Candidate, Check, Examination, Standing};
+pub use candidate::{Candidate, Check, Standing};
 pub use continuation::Continuation;
+pub use examination::Examination;
 pub use instinct::Instinct;
-#[doc(hidden)]
-pub use instinct::in_percent;
 pub use notation::Variation;
 #[doc(hidden)]
-pub use notation::{in_pawns, in_words, numbered};
+pub use notation::{in_pawns, in_percent, in_words, numbered};
 pub use position::{Analysis, Request, Why};
 pub use reasons::{Reason, ReasonKind};
 pub use repertoire::{Preparation, Repertoire, Step};

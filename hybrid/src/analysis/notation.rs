@@ -127,3 +127,20 @@ pub(super) fn negated(score: Score) -> Score {
         ScoreForm::Mate(moves) => Score::Mate(-moves),
     }
 }
+
+/// A share as a whole percentage, which claims neither nobody nor everybody.
+pub fn in_percent(share: f32) -> String {
+    match share {
+        ..0.005 => "under 1%".to_owned(),
+        0.995.. => "over 99%".to_owned(),
+        _ => format!("{:.0}%", 100.0 * share),
+    }
+}
+
+/// A move that is given in UCI notation, as `5...Bxd1`.
+pub(super) fn name(position: &Position, uci: &str) -> String {
+    let san = position
+        .parse_uci(uci)
+        .and_then(|played| position.san(played));
+    numbered(position, san.as_deref().unwrap_or(uci))
+}

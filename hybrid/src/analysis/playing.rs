@@ -12,7 +12,6 @@ const PLAYING_OPTIONS: [&str; 4] = [
 
 impl Searcher {
     /// The options that are set but that analysis does without, with their values.
-    #[doc(hidden)]
     pub fn playing_options(&self) -> Vec<(&'static str, String)> {
         let defaults = Settings::default();
         let changed = |name| {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use engine_core::formats::pgn::{self, PgnGame, Ply};
 use engine_core::{Color, Game, Limits, Move, Position, Score, Variant};
 
-use super::instinct::in_percent;
+use super::notation::in_percent;
 use super::review::for_white;
 use super::{Mark, in_pawns};
 

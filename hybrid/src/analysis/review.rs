@@ -12,6 +12,8 @@ use super::reasons::Scored;
 use super::{Continuation, Reason, TablebaseEntry, Variation};
 use crate::wire::{self, ScoreForm, Wire};
 
+/// Beyond this many centipawns for either side the game is decided, and has no traps.
+pub(super) const DECIDED_CENTIPAWNS: i32 = 500;
 /// The centipawns over which the odds change by a factor of e. People convert an advantage far
 /// less surely than the engine's own chances assume.
 const SPREAD: f32 = 270.0;

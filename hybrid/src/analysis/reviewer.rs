@@ -8,14 +8,14 @@ use super::bar::Bar;
 use super::examiner::{Budget, Examiner, Tools, search_limits};
 use super::finding::{Finding, Subject};
 use super::lessons::Lesson;
-use super::review::{Assessment, TRAP_LOSS, centipawns_expecting, expected, for_white};
+use super::review::{
+    Assessment, DECIDED_CENTIPAWNS, TRAP_LOSS, centipawns_expecting, expected, for_white,
+};
 use super::{Mark, MoveReview, Review, Terms, Trap, Variation};
 use crate::{Error, Forecast, Outcome, Searcher, StopHandle};
 
 /// People like a move that this share of them choose.
 const TRAP_SHARE: f32 = 0.1;
-/// Beyond this many centipawns for either side the game is decided, and has no traps.
-pub(super) const DECIDED_CENTIPAWNS: i32 = 500;
 /// An examination gets as many nodes as its position's search had, and at least these.
 const LEAST_NODES: u64 = 10_000;
 
@@ -23,6 +23,17 @@ impl Searcher {
     /// Judges every move of a game, searching each position to `limits`.
     ///
     /// `BookFile`, `VetoShadow`, `Temperature`, `PracticalMargin` and `UCI_LimitStrength` are set aside while it runs.
+    ///
+    /// ```
+    /// use hybrid::analysis::Mark;
+    /// use hybrid::{Game, Limits, Searcher};
+    ///
+    /// let mut game = Game::new();
+    /// game.play_uci("f2f3 e7e5 g2g4 d8h4")?;
+    /// let review = Searcher::builder().build()?.review(&game, Limits::depth(6))?;
+    /// assert_eq!(review.moves[2].mark, Some(Mark::Blunder));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn review(&mut self, game: &Game, limits: Limits) -> Result<Review, Error> {
         self.review_with(game, 0, limits, &StopHandle::new(), |_| {})
     }

@@ -5,7 +5,7 @@
 
 use alphabeta::Iteration;
 use engine_core::{Move, Value};
-use mcts::Verdict;
+use mcts::PackedVerdict;
 
 use super::TreeMove;
 use crate::VetoSchedule;
@@ -31,18 +31,18 @@ pub(crate) struct Question {
 /// The guard's verdicts are kept apart from the tree's, which answer to another bar.
 #[derive(Default)]
 pub(crate) struct Guard {
-    verdicts: Vec<(Move, Verdict)>,
+    verdicts: Vec<(Move, PackedVerdict)>,
 }
 
 impl Guard {
-    pub(crate) fn record(&mut self, played: Move, verdict: Verdict) {
+    pub(crate) fn record(&mut self, played: Move, verdict: PackedVerdict) {
         self.verdicts.retain(|(other, _)| *other != played);
         self.verdicts.push((played, verdict));
     }
 
-    pub(crate) fn verdict(&self, played: Move) -> Verdict {
+    pub(crate) fn verdict(&self, played: Move) -> PackedVerdict {
         let found = self.verdicts.iter().find(|(other, _)| *other == played);
-        found.map_or(Verdict::NONE, |(_, verdict)| *verdict)
+        found.map_or(PackedVerdict::NONE, |(_, verdict)| *verdict)
     }
 
     /// `veto_bar` is the tree's bar at the root. With no `margin` the guard is off.
@@ -95,8 +95,8 @@ impl Guard {
             false => 0,
         };
         let (passes, fails) = (
-            |verdict: &Verdict| verdict.passes(bar - near),
-            |verdict: &Verdict| verdict.fails(bar + near),
+            |verdict: &PackedVerdict| verdict.passes(bar - near),
+            |verdict: &PackedVerdict| verdict.fails(bar + near),
         );
         let telling = [edge.verdict, own].into_iter().filter(|verdict| {
             i32::from(verdict.depth) >= least_depth && (passes(verdict) || fails(verdict))

@@ -1,7 +1,7 @@
 //! What the tree has to say of the root. Alpha-beta's report is its `Iteration`.
 
 use engine_core::Move;
-use mcts::{Proof, Verdict};
+use mcts::{PackedVerdict, Proof};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TreeMove {
@@ -14,7 +14,7 @@ pub(crate) struct TreeMove {
     pub(crate) value: Option<f32>,
     /// What is certain for the side that has to answer it.
     pub(crate) reply_proof: Option<Proof>,
-    pub(crate) verdict: Verdict,
+    pub(crate) verdict: PackedVerdict,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -86,7 +86,7 @@ pub(crate) fn grade_net(net: Arc<dyn PolicyValueEvaluator>) -> Grade {
 fn invigilate(sit: impl FnOnce(&Sender<Mark>) -> Option<()> + Send + 'static) -> Grade {
     let (sender, answers) = unbounded();
     let until = Instant::now() + PATIENCE;
-    let builder = std::thread::Builder::new().stack_size(crate::pool::STACK_BYTES);
+    let builder = std::thread::Builder::new().stack_size(crate::memory::STACK_BYTES);
     let candidate = builder
         .name("tribune-exam".to_owned())
         .spawn(move || sit(&sender));

@@ -5,8 +5,8 @@ mod adviser;
 mod load;
 mod playouts;
 mod practising;
+mod search_thread;
 mod shares;
-mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -18,13 +18,13 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use self::load::EvaluatorLoad;
-use self::worker::Worker;
+use self::search_thread::SearchThread;
 use crate::evaluators::Evaluators;
+use crate::memory::{self, STACK_BYTES};
 use crate::search::{Phase, Search};
 use crate::settings::Config;
-use crate::{Error, Fault, SearchMode, memory};
+use crate::{Error, Fault, SearchMode};
 
-pub(crate) const STACK_BYTES: usize = 16 << 20;
 /// More than a thread allocates as it sets itself up.
 const WORKER_BYTES: usize = 24 << 20;
 /// How long a new search waits for a thread that is still in the last one.
@@ -189,7 +189,8 @@ fn spawn(
             // Asked again, as the allocator may have reserved an arena for the new thread.
             let room = ensure_address_space(WORKER_BYTES);
             // A failure here happens again in the first search, which can report it.
-            let set_up = || catch_unwind(AssertUnwindSafe(|| Worker::new(index, &equipment))).ok();
+            let set_up =
+                || catch_unwind(AssertUnwindSafe(|| SearchThread::new(index, &equipment))).ok();
             let worker = room.is_ok().then(set_up).flatten();
             // Nobody waits for a replacement, or for a thread that took too long.
             let _ = report.send(room);
@@ -204,19 +205,19 @@ fn spawn(
 
 fn serve(
     index: usize,
-    mut worker: Option<Worker>,
+    mut worker: Option<SearchThread>,
     equipment: &Equipment,
     inbox: &Receiver<Order>,
     is_searching: &AtomicBool,
 ) {
     for order in inbox {
         let Order::Search(search) = order else {
-            worker.iter_mut().for_each(Worker::forget);
+            worker.iter_mut().for_each(SearchThread::forget);
             continue;
         };
         let work = || {
             worker
-                .get_or_insert_with(|| Worker::new(index, equipment))
+                .get_or_insert_with(|| SearchThread::new(index, equipment))
                 .run(&search)
         };
         if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {

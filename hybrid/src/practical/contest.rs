@@ -8,7 +8,7 @@
 use alphabeta::{Iteration, Line};
 use engine_core::value::{self, Value};
 use engine_core::{Move, Position};
-use mcts::Verdict;
+use mcts::PackedVerdict;
 
 use super::chances::{edge, log_odds, logistic, worth_of};
 use super::{Objective, Params};
@@ -58,7 +58,7 @@ pub(crate) enum Report {
 struct Entrant {
     played: Move,
     /// From its deepest search. The bounds meet unless that ended in a veto.
-    verdict: Verdict,
+    verdict: PackedVerdict,
     /// Best play after it, once it has been scored.
     line: Option<Line>,
     /// What its tree adds to the log odds that its score is worth.
@@ -121,7 +121,7 @@ impl Contest {
     ) -> Self {
         let entrants = moves.iter().map(|&played| Entrant {
             played,
-            verdict: Verdict::NONE,
+            verdict: PackedVerdict::NONE,
             line: None,
             gain: 0.0,
             explored_nodes: 0,
@@ -343,7 +343,7 @@ impl Contest {
         }
         match report {
             Report::Vetoed { depth, at_most } => {
-                entrant.note(depth, Verdict::NONE.lower.into(), at_most);
+                entrant.note(depth, PackedVerdict::NONE.lower.into(), at_most);
             }
             Report::Scored {
                 depth,

@@ -57,7 +57,17 @@ impl Searcher {
     }
 
     /// A new searcher with the same settings, which shares this one's nets and their grades.
-    #[doc(hidden)]
+    ///
+    /// ```
+    /// use hybrid::{Game, Limits, Searcher};
+    ///
+    /// let mut first = Searcher::builder().hash_mib(4).build()?;
+    /// let mut second = first.twin()?;
+    /// let other = std::thread::spawn(move || second.search(&Game::new(), Limits::depth(5)));
+    /// let outcome = first.search(&Game::new(), Limits::depth(5))?;
+    /// assert_eq!(other.join().unwrap()?.best_move, outcome.best_move);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn twin(&self) -> Result<Self, Error> {
         memory::ensure_room(self.settings.config())?;
         let (settings, supplied) = (self.settings.clone(), self.supplied.clone());
@@ -95,6 +105,16 @@ impl Searcher {
 
     /// Sets one option by its UCI name. Only what the change affects is loaded again, and after an
     /// error nothing has changed.
+    ///
+    /// ```
+    /// use hybrid::{SearchMode, Searcher};
+    ///
+    /// let mut searcher = Searcher::builder().build()?;
+    /// searcher.set_option("SearchMode", "alphabeta")?;
+    /// assert!(searcher.set_option("EvalFile", "no-such-file.nnue").is_err());
+    /// assert_eq!(searcher.settings().mode(), SearchMode::AlphaBeta);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), Error> {
         let mut settings = self.settings.clone();
         settings.set(name, value)?;
@@ -105,7 +125,6 @@ impl Searcher {
     }
 
     /// Leaves an option to the preset again, as if it had never been set.
-    #[doc(hidden)]
     pub fn unset_option(&mut self, name: &str) -> Result<(), Error> {
         let mut settings = self.settings.clone();
         settings.unset(name);
@@ -187,6 +206,19 @@ impl Searcher {
     ///
     /// With one thread and no limit of time, the result depends only on the searches made since
     /// [`Searcher::new_game`], unless `Temperature`, `UCI_LimitStrength` or `BookFile` brings in chance.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// use hybrid::{Game, Limits, Searcher};
+    ///
+    /// let (mut searcher, mut game) = (Searcher::builder().build()?, Game::new());
+    /// while game.ending().is_none() && game.moves().len() < 6 {
+    ///     let outcome = searcher.search(&game, Limits::movetime(Duration::from_millis(10)))?;
+    ///     game.play(outcome.best_move.ok_or("the game is over")?)?;
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn search(&mut self, game: &Game, limits: Limits) -> Result<Outcome, Error> {
         self.search_with(game, limits, &StopHandle::new(), |_| {})
     }
@@ -196,6 +228,20 @@ impl Searcher {
     ///
     /// A search with nothing left to learn returns by itself, even one that has no limit or is
     /// pondering.
+    ///
+    /// ```
+    /// use hybrid::{Game, Limits, Searcher, StopHandle};
+    ///
+    /// let stop = StopHandle::new();
+    /// let mut searcher = Searcher::builder().build()?;
+    /// let outcome = searcher.search_with(&Game::new(), Limits::default(), &stop, |state| {
+    ///     if state.depth >= 5 {
+    ///         stop.stop();
+    ///     }
+    /// })?;
+    /// assert!(outcome.depth >= 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn search_with(
         &mut self,
         game: &Game,

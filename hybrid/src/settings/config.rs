@@ -157,6 +157,7 @@ pub(crate) struct Config {
     pub(crate) puct: mcts::Puct,
     /// 0 leaves it to the evaluator.
     pub(crate) minibatch: usize,
+    pub(crate) protocol: super::Protocol,
     pub(crate) hybrid: Params,
     pub(crate) practical: crate::practical::Params,
     pub(crate) tree: mcts::Params,

@@ -3,6 +3,7 @@
 mod config;
 mod kind;
 pub(crate) mod practical;
+mod protocol;
 mod spec;
 mod strength;
 mod table;
@@ -15,6 +16,7 @@ pub use config::{Preset, SearchMode, VetoSchedule};
 use engine_core::tunables::Tunable;
 pub use kind::OptionKind;
 use kind::{Choice, Setting};
+pub use protocol::Protocol;
 pub use spec::OptionSpec;
 pub use table::options;
 
@@ -96,7 +98,6 @@ impl Settings {
     }
 
     /// Whether some preset has a value for this option, and nothing outranks it.
-    #[doc(hidden)]
     pub fn follows_preset(&self, name: &str) -> bool {
         let mut values = Preset::ALL.iter().flat_map(|preset| preset.values());
         values.any(|(option, _)| *option == name) && !self.chosen.contains_key(name)
@@ -133,6 +134,22 @@ impl Settings {
     /// `OpponentRating`, which `UCI_Opponent` may have set.
     pub fn opponent_rating(&self) -> u32 {
         self.config.opponent_rating
+    }
+
+    /// `PracticalMargin`, even where the mode leaves it without effect.
+    pub fn practical_margin(&self) -> u32 {
+        let chosen = self.chosen.get("PracticalMargin");
+        chosen.map_or(0, |margin| margin.integer() as u32)
+    }
+
+    /// The options that are for a front end.
+    pub fn protocol(&self) -> &Protocol {
+        &self.config.protocol
+    }
+
+    /// Whether an option has been set, to any value.
+    pub fn is_set(&self, name: &str) -> bool {
+        declaration(name).is_ok_and(|(name, _)| self.chosen.contains_key(name))
     }
 
     pub(crate) fn config(&self) -> &Config {

@@ -288,30 +288,35 @@ fn protocol() -> Vec<OptionSpec> {
         "Debug Log File",
         OptionKind::Path,
         "A file to which all UCI input and output is appended",
-        |_, _| {},
+        |config, value| config.protocol.log_file = value.to_string(),
     );
-    let switches = [
-        (
+    let switch = |name, help, apply| option(name, check(false), help, apply);
+    vec![
+        switch(
             "Ponder",
             "Tells the engine that the GUI may ask it to ponder",
+            |_, _| {},
         ),
-        (
+        switch(
             "UCI_Chess960",
             "Reads Chess960 castling rights, and writes castling as king takes rook",
+            |config, value| config.protocol.is_chess960 = value.flag(),
         ),
-        (
+        switch(
             "UCI_ShowWDL",
             "Adds the chances of a win, a draw and a loss to each line",
+            |config, value| config.protocol.shows_wdl = value.flag(),
         ),
-        (
+        switch(
             "UCI_ShowRefutations",
             "Prints the refutation of each vetoed root move",
+            |config, value| config.protocol.shows_refutations = value.flag(),
         ),
-        (
+        switch(
             "VerboseMoveStats",
             "Prints each root move's visits, prior, value and verdict",
+            |config, value| config.protocol.shows_move_stats = value.flag(),
         ),
+        log,
     ]
-    .map(|(name, help)| option(name, check(false), help, |_, _| {}));
-    switches.into_iter().chain([log]).collect()
 }

@@ -2,7 +2,7 @@
 
 use alphabeta::Bound;
 use engine_core::{Move, Value};
-use mcts::{EdgeView, NodeId, NodeView, Verdict};
+use mcts::{EdgeView, NodeId, NodeView, PackedVerdict};
 
 /// The nodes that a check is charged for being scheduled, so that none is free.
 const OVERHEAD: f32 = 8.0;
@@ -52,25 +52,25 @@ pub(crate) struct Checked {
 impl Checked {
     /// The edge's verdict once this result is added. The deepest bound counts; two of one depth
     /// are both kept unless they contradict each other.
-    pub(crate) fn applied_to(&self, old: Verdict) -> Verdict {
+    pub(crate) fn applied_to(&self, old: PackedVerdict) -> PackedVerdict {
         let cost = old.cost + self.nodes as f32 + OVERHEAD;
         let depth = self.check.depth;
         let fresh = match self.bound.filter(|_| depth >= old.depth) {
-            Some(Bound::AtLeast(value)) => Verdict {
+            Some(Bound::AtLeast(value)) => PackedVerdict {
                 lower: value as i16,
                 depth,
                 cost,
-                ..Verdict::NONE
+                ..PackedVerdict::NONE
             },
-            Some(Bound::AtMost(value)) => Verdict {
+            Some(Bound::AtMost(value)) => PackedVerdict {
                 upper: value as i16,
                 depth,
                 cost,
-                ..Verdict::NONE
+                ..PackedVerdict::NONE
             },
-            None => return Verdict { cost, ..old },
+            None => return PackedVerdict { cost, ..old },
         };
-        let both = Verdict {
+        let both = PackedVerdict {
             lower: fresh.lower.max(old.lower),
             upper: fresh.upper.min(old.upper),
             ..fresh

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use engine_core::Move;
 use engine_core::value;
-use mcts::{Bars, EdgeSet, EdgeView, NodeId, NodeView, Tree, Verdict};
+use mcts::{Bars, EdgeSet, EdgeView, NodeId, NodeView, PackedVerdict, Tree};
 use priority_queue::PriorityQueue;
 
 use super::Check;
@@ -231,7 +231,7 @@ fn is_due(config: &Config, edge: &EdgeView<'_>) -> bool {
 }
 
 /// Whether no deeper check could change the verdict.
-fn is_final(verdict: Verdict) -> bool {
+fn is_final(verdict: PackedVerdict) -> bool {
     verdict.depth >= MAX_DEPTH
         || verdict.passes(value::MAX_EVALUATION + 1)
         || verdict.fails(-value::MAX_EVALUATION)

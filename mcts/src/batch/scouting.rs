@@ -9,7 +9,7 @@ use engine_core::{Move, prefetch};
 
 use super::Context;
 use crate::Tree;
-use crate::pool::{NONE, Slot};
+use crate::arena::{NONE, Slot};
 use crate::select::enter_child;
 
 /// A node with more than this part of the root's visits is read often enough to stay cached.

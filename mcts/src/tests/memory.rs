@@ -3,7 +3,7 @@
 use engine_core::{Game, Leaf, Prediction, Wdl};
 
 use super::{Fixture, ROOMY, for_each_node};
-use crate::{NodeView, Tree, Verdict};
+use crate::{NodeView, PackedVerdict, Tree};
 
 /// Every position is level and has one favourite move, so there is a line that matters. Under
 /// `noise` the visits are spread so thin that a small tree has room for only three plies.
@@ -94,7 +94,7 @@ fn a_tree_that_filled_up_unchecked_still_has_room_for_verdicts() {
         fixture.run(8_000, 4);
         let mut stored = 0;
         for_each_node(fixture.tree.read().root(), |view| {
-            stored += usize::from(view.store_verdict(0, Verdict::NONE));
+            stored += usize::from(view.store_verdict(0, PackedVerdict::NONE));
         });
         stored
     };

@@ -3,6 +3,11 @@
 use prost::bytes::Bytes;
 use prost::{DecodeError, Message};
 
+use super::error::NetError;
+
+/// The most residual blocks and encoder layers in a net.
+pub const MAX_LAYERS: usize = 256;
+
 #[derive(Clone, PartialEq, Message)]
 struct Net {
     #[prost(message, required, tag = "10")]
@@ -40,4 +45,14 @@ pub fn count_layers(content: Bytes) -> Result<usize, DecodeError> {
         + weights.encoders.len()
         + weights.policy_encoders.len()
         + weights.policy_heads.vanilla.encoders.len())
+}
+
+/// Refuses a net that is deeper than [`MAX_LAYERS`].
+pub fn check_layers(layers: usize) -> Result<(), NetError> {
+    if layers > MAX_LAYERS {
+        return Err(NetError::TooLarge(format!(
+            "it has more than {MAX_LAYERS} layers"
+        )));
+    }
+    Ok(())
 }

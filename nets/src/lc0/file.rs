@@ -13,8 +13,6 @@ use super::{census, proto, text};
 
 /// The most that a file may unpack to. Lc0's BT4 takes under 400 MiB.
 pub const MAX_BYTES: u64 = 1 << 30;
-/// The most residual blocks and encoder layers in a net.
-pub const MAX_LAYERS: usize = 256;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// Enough to hold the header and the declared length of the weights.
@@ -59,18 +57,8 @@ fn decode(source: &mut dyn Read, limit: u64) -> Result<proto::Net> {
     }
     let corrupt = |error: prost::DecodeError| NetError::Corrupt(error.to_string());
     let content = Bytes::from(content);
-    check_layers(census::count_layers(content.clone()).map_err(corrupt)?)?;
+    census::check_layers(census::count_layers(content.clone()).map_err(corrupt)?)?;
     proto::Net::decode(content).map_err(corrupt)
-}
-
-/// Refuses a net that is deeper than [`MAX_LAYERS`].
-pub fn check_layers(layers: usize) -> Result<()> {
-    if layers > MAX_LAYERS {
-        return Err(NetError::TooLarge(format!(
-            "it has more than {MAX_LAYERS} layers"
-        )));
-    }
-    Ok(())
 }
 
 /// How long a protobuf file is at least, going by the fields that start in its preview.

@@ -14,6 +14,7 @@ pub(crate) mod input;
 mod model;
 mod network;
 pub(crate) mod policy;
+mod precision;
 pub(crate) mod proto;
 mod session;
 mod shared;
@@ -26,4 +27,5 @@ pub(crate) mod view;
 
 pub use drift::Drift;
 pub use error::NetError;
-pub use network::{Backend, Network, Precision};
+pub use network::{Backend, Network};
+pub use precision::Precision;

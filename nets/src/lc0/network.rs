@@ -8,6 +8,7 @@ use bytemuck::Zeroable;
 use candle_core::DType;
 use engine_core::{EvaluatorError, EvaluatorSession, PolicyValueEvaluator};
 
+use super::Precision;
 use super::error::{NetError, Result};
 use super::graph::Graph;
 use super::input::Planes;
@@ -25,16 +26,6 @@ const OVERHEAD_NODES: usize = 10;
 /// Assumed, not measured: a GPU's batch, and how many times faster than a core it is.
 const GPU_BATCH: usize = 256;
 const GPU_SPEED_UP: usize = 50;
-
-/// The numbers that an Lc0 net computes in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Precision {
-    /// On the tuned kernels the narrowest that keep the net's answers, and otherwise 16-bit floats.
-    #[default]
-    Fast,
-    /// 32-bit floats.
-    Exact,
-}
 
 /// Exactly what runs a net, for tests and benchmarks. Engines choose by [`Device`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

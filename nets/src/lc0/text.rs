@@ -1,7 +1,7 @@
 //! Leela's text weights: a version line, then one tensor a line, for a classical ResNet.
 
+use super::census;
 use super::error::{NetError, Result, require};
-use super::file;
 use super::proto::{Convolution, Net, Residual, Tensor, Weights};
 use super::tensor::FLOAT32;
 
@@ -33,7 +33,7 @@ pub fn parse(content: &[u8]) -> Result<Net> {
         "{count} lines of weights do not make a ResNet"
     );
     let blocks = (count - OTHER_LINES) / LINES_PER_BLOCK;
-    file::check_layers(blocks)?;
+    census::check_layers(blocks)?;
 
     let tensors: Result<Vec<_>> = lines.map(|(number, line)| tensor(number, line)).collect();
     let mut tensors = tensors?.into_iter();

@@ -1,41 +1,43 @@
-//! The table of Stockfish's architectures. A new release is a row here, with a set of
+//! The table of Stockfish's architectures. A new release is a row here and a word in
+//! the refusal, with a set of
 //! [`Inputs`](super::inputs::Inputs) or a [`StoredStack`] if it brings new ones.
 
+use std::path::Path;
+
 use super::Network;
-use super::file::Block::{self, Men, Psqt, Relations};
-use super::file::{NetFile, NnueError, PSQT_BUCKETS};
+use super::file::Block::{Men, Psqt, Relations};
+use super::file::{Family, NetFile, NnueError, PSQT_BUCKETS};
 use super::half_kp::HalfKpNet;
 use super::inputs::{HalfKa, HalfKaThreats, HalfKaThreatsPairs, MirroredMen};
-use super::layers::Shapes;
 use super::paired::Paired;
 use super::scale::Scale;
 use super::stacks::{DenseStack, SkipStack, StoredStack};
 
-/// Nets that differ only in the width of their first layer.
-pub struct Family {
-    /// Stockfish's names for the inputs.
-    pub inputs: &'static str,
-    pub releases: &'static str,
-    /// The file's first word.
-    pub version: u32,
-    /// The hash of the inputs, before the width is mixed in.
-    pub hash: u32,
-    /// The first layer's weights, in the file's order.
-    pub blocks: &'static [Block],
-    pub stacks: usize,
-    /// A stack's layers, given the width.
-    pub shapes: fn(usize) -> Shapes,
-    pub scale: Scale,
-    /// Widths that belong to releases whose nets were trained to another scale.
-    pub scales_by_width: &'static [(usize, Scale)],
-    pub decode: fn(&NetFile) -> Result<Network, NnueError>,
+type Decode = fn(&NetFile) -> Result<Network, NnueError>;
+
+const FAMILIES: [(&Family, Decode); 5] = [
+    (&HALF_KP, HalfKpNet::decode),
+    (&HALF_KA, Paired::<HalfKa, 7, SkipStack>::decode),
+    (&THREATS, Paired::<HalfKaThreats, 8, SkipStack>::decode),
+    (
+        &PAWN_PAIRS,
+        Paired::<HalfKaThreatsPairs, 8, DenseStack>::decode,
+    ),
+    (&LIGHT, Paired::<MirroredMen, 8, DenseStack>::decode),
+];
+
+/// Reads a file of any of the families.
+pub fn load(path: &Path) -> Result<Network, NnueError> {
+    let file = NetFile::read(path, &FAMILIES.map(|(family, _)| family))?;
+    let hash = file.format.family.hash;
+    let row = FAMILIES.iter().find(|(family, _)| family.hash == hash);
+    let (_, decode) = row.ok_or(NnueError::UnknownArchitecture(hash))?;
+    decode(&file)
 }
 
-pub const FAMILIES: [&Family; 5] = [&HALF_KP, &HALF_KA, &THREATS, &PAWN_PAIRS, &LIGHT];
-
+/// Stockfish 12, 13.
 pub const HALF_KP: Family = Family {
     inputs: "HalfKP",
-    releases: "12, 13",
     version: 0x7af3_2f16,
     hash: 0x5d69_d5b8,
     blocks: &[Men(41_024)],
@@ -43,12 +45,11 @@ pub const HALF_KP: Family = Family {
     shapes: HalfKpNet::shapes,
     scale: Scale::new(3040, 0, 0),
     scales_by_width: &[],
-    decode: HalfKpNet::decode,
 };
 
+/// Stockfish 15.1 to 17.1.
 pub const HALF_KA: Family = Family {
     inputs: "HalfKAv2_hm",
-    releases: "15.1 to 17.1",
     version: 0x7af3_2f20,
     hash: 0x7f23_4cb8,
     blocks: &[Men(22_528), Psqt(22_528)],
@@ -61,12 +62,11 @@ pub const HALF_KA: Family = Family {
         (1536, Scale::new(5230, 27, 0)),
         (2560, Scale::new(5870, 28, 16)),
     ],
-    decode: Paired::<HalfKa, 7, SkipStack>::decode,
 };
 
+/// Stockfish 18.
 pub const THREATS: Family = Family {
     inputs: "HalfKAv2_hm+FullThreats",
-    releases: "18",
     version: 0x7af3_2f20,
     hash: 0x8f23_4cb8,
     blocks: &[Relations(79_856), Men(22_528), Psqt(79_856 + 22_528)],
@@ -74,12 +74,11 @@ pub const THREATS: Family = Family {
     shapes: SkipStack::shapes,
     scale: Scale::new(5530, 21, 11),
     scales_by_width: &[],
-    decode: Paired::<HalfKaThreats, 8, SkipStack>::decode,
 };
 
+/// Stockfish 19.
 pub const PAWN_PAIRS: Family = Family {
     inputs: "HalfKAv2_hm+FullThreats+PP_3Wide",
-    releases: "19",
     version: 0x6a44_8afa,
     hash: 0xcb68_5b13,
     blocks: &[
@@ -94,12 +93,11 @@ pub const PAWN_PAIRS: Family = Family {
     shapes: DenseStack::shapes,
     scale: Scale::new(5580, 21, 11),
     scales_by_width: &[],
-    decode: Paired::<HalfKaThreatsPairs, 8, DenseStack>::decode,
 };
 
+/// Stockfish 19 Lite.
 pub const LIGHT: Family = Family {
     inputs: "P_hm",
-    releases: "19 Lite",
     version: 0x6a44_8afa,
     hash: 0x6f23_4cb8,
     blocks: &[Men(768), Psqt(768)],
@@ -107,11 +105,4 @@ pub const LIGHT: Family = Family {
     shapes: DenseStack::shapes,
     scale: Scale::new(5030, 21, 11),
     scales_by_width: &[],
-    decode: Paired::<MirroredMen, 8, DenseStack>::decode,
 };
-
-/// The clause that ends the refusal of an architecture.
-pub fn supported() -> String {
-    let releases = FAMILIES.map(|family| family.releases).join(", ");
-    format!("the supported nets are those of Stockfish {releases}")
-}

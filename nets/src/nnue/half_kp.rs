@@ -6,9 +6,9 @@ use bytemuck::cast;
 use engine_core::Position;
 
 use super::architecture::Architecture;
-use super::file::{Format, NetFile, NnueError};
+use super::file::{Format, NetFile, NnueError, Shapes};
 use super::inputs::HalfKp;
-use super::layers::{Affine, FULL, HIDDEN, Scratch, Shapes, Tail, clipped};
+use super::layers::{Affine, FULL, HIDDEN, Scratch, Tail, clipped};
 use super::scale::Scale;
 use super::transformer::Transformer;
 use super::{Network, Output};

@@ -16,9 +16,6 @@ pub const UNUSED_INPUT: usize = usize::MAX;
 /// Separate sums that hide the latency of a multiply-add.
 const CHAINS: usize = 4;
 
-/// The inputs, padding included, and the outputs of each layer in a stack.
-pub type Shapes = [(usize, usize); 3];
-
 /// One evaluator's working memory.
 pub struct Scratch {
     /// The first layer's activations, as bytes. At least one line after them stays zero.

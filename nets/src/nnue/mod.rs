@@ -33,7 +33,6 @@ use engine_core::{Position, StaticEvaluator};
 use crate::container;
 use crate::isa::InstructionSet;
 use architecture::AnyArchitecture;
-use file::NetFile;
 pub use file::NnueError;
 
 /// A network's answer for the side to move, in sixteenths of Stockfish's internal unit, or of a
@@ -62,8 +61,7 @@ impl Network {
         if container::is_container(path) {
             return Self::from_bytes(&container::read_net(path)?);
         }
-        let file = NetFile::read(path)?;
-        (file.format.family.decode)(&file)
+        families::load(path)
     }
 
     /// From the contents of a file that `tribune-bench train` has written.

@@ -2,10 +2,8 @@
 
 use bytemuck::{cast, cast_slice_mut};
 
-use super::file::{NnueError, Numbers};
-use super::layers::{
-    Affine, FULL, HIDDEN, Scratch, Shapes, Tail, UNUSED_INPUT, WEIGHT_SHIFT, clipped,
-};
+use super::file::{NnueError, Numbers, Shapes};
+use super::layers::{Affine, FULL, HIDDEN, Scratch, Tail, UNUSED_INPUT, WEIGHT_SHIFT, clipped};
 use crate::simd::{Line, QUADS, Simd, activation_at};
 
 /// What an output of one adds to the result.

@@ -118,7 +118,7 @@ fn fuzz_training_data() {
     let mut source = game(4);
     source.plies.truncate(6);
     let rng = &mut rng(0);
-    engine_core::fuzz::run(&[source.encode(), file(&[source])], 3000, |bytes| {
+    engine_core::fuzz_target!(&[source.encode(), file(&[source])], |bytes| {
         let games = read(bytes).into_iter().flatten();
         let games: Vec<_> = games.chain(GameRecord::decode(bytes)).collect();
         for game in &games {
@@ -140,15 +140,22 @@ fn fuzz_own_nets() {
         SparseLearner::new(128, crate::Device::Cpu, &mut rng(0))
             .unwrap()
             .export(),
+        HumanLearner::new(256, crate::Device::Cpu, &mut rng(0))
+            .unwrap()
+            .export(),
     ];
+    let originals = engine_core::fuzz::Originals(samples.map(Result::unwrap).into());
     let start = [*engine_core::Game::new().position()];
-    engine_core::fuzz::run(&samples.map(Result::unwrap), 200, |bytes| {
+    engine_core::fuzz_target!(&originals.samples(), |patch| {
+        let bytes = &originals.patched(patch);
         let nnue =
             crate::nnue::Network::from_bytes(bytes).map(|net| net.evaluator().score(&start[0]));
         let case = (&start[..], start[0].move_list().to_vec());
         let sparse = crate::sparse::Network::from_bytes(bytes)
-            .map(|net| graph::predict(&net, [case].into_iter()));
-        nnue.is_ok() || sparse.is_ok()
+            .map(|net| graph::predict(&net, [case.clone()].into_iter()));
+        let human = crate::human::Network::from_bytes(bytes)
+            .map(|net| graph::predict(&net.at(1500), [case].into_iter()));
+        nnue.is_ok() || sparse.is_ok() || human.is_ok()
     });
 }
 

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use engine_core::formats::parse_move;
 use engine_core::output::Destination;
 use hybrid::analysis::{Analysis, Request};
-use hybrid::{Game, Limits, SearchMode, Searcher, Settings, StopHandle, Variant};
+use hybrid::{Game, Limits, SearchMode, Searcher, Settings, StopHandle};
 
 use crate::effort::Effort;
 use crate::nets::defaults;
@@ -124,7 +124,7 @@ pub fn run(args: &Args, settings: Settings) -> Result<()> {
 /// The game that the words of a command line give.
 pub fn opening(words: &[String], settings: &Settings) -> Result<Game> {
     let text = words.join(" ");
-    let game = match position::read(&text, variant(settings)) {
+    let game = match position::read(&text, settings.protocol().variant()) {
         Err(_) if Path::new(&text).is_file() => {
             bail!("{text} is a file: give a FEN or moves, or use `tribune annotate` for games")
         }
@@ -151,14 +151,6 @@ pub fn searcher(settings: Settings) -> Result<(Searcher, Vec<String>)> {
     }
     let notes = searcher.take_notes();
     Ok((searcher, notes))
-}
-
-/// The rules that `UCI_Chess960` asks for.
-pub fn variant(settings: &Settings) -> Variant {
-    match settings.get("UCI_Chess960").as_deref() {
-        Some("true") => Variant::Chess960,
-        _ => Variant::Standard,
-    }
 }
 
 impl Args {

@@ -33,7 +33,6 @@ use self::pipeline::{Pipeline, Reading};
 use self::profile::{Player, Summary};
 use self::progress::Progress;
 use crate::analyse;
-use crate::cli::{self, Options};
 use crate::effort::Effort;
 use crate::wording::{self, counted};
 
@@ -91,7 +90,7 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args, options: &Options) -> Result<()> {
+pub fn run(args: &Args, settings: Settings) -> Result<()> {
     let source = files::open(&args.input)?;
     let kind = if args.json { json::KIND } else { files::PGN };
     let [html, puzzles] = [&args.html, &args.puzzles].map(Option::as_deref);
@@ -108,17 +107,17 @@ pub fn run(args: &Args, options: &Options) -> Result<()> {
         .effort
         .limits()
         .unwrap_or(Limits::movetime(DEFAULT_TIME));
-    let (searchers, notes) = searchers(options, &limits)?;
+    let (searchers, notes) = searchers(settings, &limits)?;
     let settings = searchers[0].settings();
     ensure!(
         puzzles.is_none() || settings.mode() != SearchMode::Mcts,
         "--puzzles needs alpha-beta to judge the answers, so leave out --search-mode mcts"
     );
     let reading = Reading {
-        variant: analyse::variant(settings),
+        variant: settings.protocol().variant(),
         uses_elo_tags: !["OpponentRating", "UCI_Opponent"]
             .iter()
-            .any(|name| cli::is_given(options, name)),
+            .any(|name| settings.is_set(name)),
     };
     let first_file = places.files().into_iter().flatten().next();
     let journal = first_file
@@ -241,15 +240,13 @@ fn way_on(journal: &Journal) -> String {
 /// One searcher of one thread for each thread: that loses nothing to parallel search, and with a
 /// node limit it gives the same result however many there are. Also returns what was said of
 /// the files that were loaded.
-fn searchers(options: &Options, limits: &Limits) -> Result<(Vec<Searcher>, Vec<String>)> {
-    let mut settings = cli::apply(Settings::default(), options)?;
-    let is_given = |name| cli::is_given(options, name);
-    let threads = if is_given("Threads") {
+fn searchers(mut settings: Settings, limits: &Limits) -> Result<(Vec<Searcher>, Vec<String>)> {
+    let threads = if settings.is_set("Threads") {
         settings.threads()
     } else {
         thread::available_parallelism().map_or(1, NonZero::get)
     };
-    let hash_mib = if is_given("Hash") {
+    let hash_mib = if settings.is_set("Hash") {
         (settings.hash_mib() / threads) as u64
     } else {
         let by_nodes = limits.nodes.map(|nodes| nodes / PLAYOUTS_PER_MIB);

@@ -72,7 +72,7 @@ struct Job {
 type Pending = std::io::Result<(Item, Receiver<Receiver<Result<Reply>>>)>;
 
 /// What one thread reviews with.
-struct Worker {
+struct Annotator {
     searcher: Searcher,
     limits: Limits,
     journal: Option<Arc<Journal>>,
@@ -80,7 +80,7 @@ struct Worker {
     stop: StopHandle,
 }
 
-impl Worker {
+impl Annotator {
     fn review(&mut self, stretch: &Stretch) -> Result<Reply> {
         let count = |moves: usize| _ = self.moves_done.fetch_add(moves as u64, Relaxed);
         let journal = self.journal.as_deref();
@@ -134,7 +134,7 @@ impl Pipeline {
             stop: StopHandle::new(),
         };
         for searcher in searchers {
-            let mut worker = Worker {
+            let mut worker = Annotator {
                 searcher,
                 limits: limits.clone(),
                 journal: journal.cloned(),

@@ -14,10 +14,6 @@ use crate::wording::note;
 /// The most requests to one address for one file.
 const MAX_ATTEMPTS: usize = 10;
 
-pub fn part_of(path: &Path) -> PathBuf {
-    path.with_added_extension("part")
-}
-
 pub struct Fetcher<'a> {
     client: Client,
     mirrors: Vec<&'a str>,
@@ -75,7 +71,7 @@ impl<'a> Fetcher<'a> {
                 Err(flaw) => bail!("{name} is here, but {flaw}"),
             }
         }
-        let part = part_of(&path);
+        let part = list::part_of(&path);
         let sources = match &self.mirrors[..] {
             [] => entry.sources,
             mirrors => mirrors,

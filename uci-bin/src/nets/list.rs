@@ -1,11 +1,9 @@
 //! The table of `tribune nets list`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hybrid::catalogue::{self, ENTRIES, Entry};
-
-use super::fetch::part_of;
 
 pub fn table() -> Result<String> {
     let folder = catalogue::folder()?;
@@ -33,6 +31,11 @@ pub fn size(entry: &Entry) -> String {
         Some(_) => format!("{mib:.1} MiB"),
         None => format!("~{mib:.0} MiB"),
     }
+}
+
+/// Where an unfinished download is kept.
+pub fn part_of(path: &Path) -> PathBuf {
+    path.with_added_extension("part")
 }
 
 fn presence(path: &Path) -> &'static str {

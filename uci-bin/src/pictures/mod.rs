@@ -1,4 +1,5 @@
-//! Pictures and pages. Each is one file that loads nothing else.
+//! Pictures and pages of trees. Each is one file that loads nothing else. The markup is in
+//! `templates/tree`.
 
 mod board;
 mod layout;
@@ -14,9 +15,6 @@ use hybrid::analysis::{Analysis, Candidate, SearchTree, TreeNode};
 
 use crate::wording::{bound, counted, score_and_depth, verdict};
 
-/// What a document with boards must hold once.
-pub const PIECES: &str = include_str!("pieces.svg");
-const PAGE_END: &str = "</main>\n</body>\n</html>\n";
 const VETO_COLOUR: &str = "#d1242f";
 const OPEN_COLOUR: &str = "#3b6ea8";
 
@@ -45,7 +43,8 @@ impl TreeFormat {
         }
     }
 
-    /// The trees of some analyses of one position, side by side.
+    /// The trees of some analyses of one position, side by side. The last is the one that was
+    /// asked for, and any other is for comparison.
     pub fn draw(self, analyses: &[&Analysis]) -> String {
         let panels = analyses.iter().filter_map(|&analysis| {
             Some(Panel {
@@ -54,10 +53,13 @@ impl TreeFormat {
             })
         });
         let panels: Vec<Panel<'_>> = panels.collect();
+        let Some(main) = panels.last() else {
+            return String::new();
+        };
         match self {
-            Self::Svg => tree_svg::picture(&panels),
+            Self::Svg => tree_svg::Picture::new(main.analysis, &panels).to_string(),
             Self::Dot => tree_dot::graph(&panels),
-            Self::Html => tree_page::page(&panels),
+            Self::Html => tree_page::Page::new(main.analysis, &panels).to_string(),
         }
     }
 }
@@ -130,26 +132,4 @@ impl Panel<'_> {
 /// Whether it was Black's move that led to a node.
 fn follows_black(node: &TreeNode) -> bool {
     node.parent.is_some() && node.fen.contains(" w ")
-}
-
-/// Text that stays text, in an element or in an attribute.
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&#39;")
-        .replace(char::is_control, " ")
-}
-
-fn page_start(title: &str) -> String {
-    format!(
-        "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{}</title>\n<style>\n{}</style>\n</head>\n<body>\n\
-         <svg class=\"definitions\" aria-hidden=\"true\">{}</svg>\n<main>\n",
-        escape(title),
-        include_str!("page.css"),
-        PIECES
-    )
 }

@@ -1,22 +1,40 @@
 //! The root moves' shares of the visits over a search, with their vetoes.
 
-use hybrid::analysis::SearchTree;
+use askama::Template;
 
-use super::{Panel, VETO_COLOUR, escape};
+use super::{Panel, VETO_COLOUR};
 use crate::wording::grouped;
 
 /// Apart from each other and from the vetoes' red, for colour-blind readers too.
 const COLOURS: [&str; 8] = [
     "#0072b2", "#e69f00", "#009e73", "#8e5bb5", "#56b4e9", "#8c6d31", "#cc79a7", "#59636e",
 ];
-const LEFT: f32 = 44.0;
-const TOP: f32 = 10.0;
-const WIDTH: f32 = 480.0;
-const HEIGHT: f32 = 200.0;
+const WIDTH: u16 = 480;
+const HEIGHT: u16 = 200;
 const LEADERS: usize = 3;
 
-/// A plot for each panel, in all of which a move has the same colour.
-pub fn plots(panels: &[Panel<'_>]) -> String {
+#[derive(Template)]
+#[template(path = "tree/plot.html")]
+pub struct Plot<'a> {
+    name: &'static str,
+    ticks: Vec<(f32, String)>,
+    curves: Vec<Curve<'a>>,
+}
+
+struct Curve<'a> {
+    san: &'a str,
+    colour: &'static str,
+    stretches: Vec<Stretch>,
+}
+
+/// A part of a curve in which the move is open, or one in which it is vetoed.
+struct Stretch {
+    points: Vec<String>,
+    vetoed_by: Option<String>,
+}
+
+/// The moves in the order in which they get colours: leaders, then vetoed ones, then the rest.
+fn by_interest<'a>(panels: &[Panel<'a>]) -> Vec<&'a str> {
     let trends = |count: usize| {
         panels
             .iter()
@@ -30,77 +48,63 @@ pub fn plots(panels: &[Panel<'_>]) -> String {
             moves.push(&trend.uci);
         }
     }
-    panels
-        .iter()
-        .map(|panel| plot(panel.tree, panel.name(), &moves))
-        .collect()
+    moves
 }
 
-/// Plots as many of `moves` as there are colours.
-fn plot(tree: &SearchTree, name: &str, moves: &[&str]) -> String {
-    let ends = tree.timeline.first().zip(tree.timeline.last());
-    let Some((&first, &last)) = ends.filter(|(first, last)| first < last) else {
-        return format!("<p>{name}: too few playouts to plot.</p>\n");
-    };
-    // Most vetoes come early, so the axis is logarithmic.
-    let x = |visits: u64| {
-        LEFT + WIDTH * (visits as f32 / first as f32).ln() / (last as f32 / first as f32).ln()
-    };
-    let y = |share: f32| TOP + HEIGHT * (1.0 - share);
-
-    let mut svg = String::new();
-    for quarter in 0..=4_u8 {
-        let level = y(f32::from(quarter) / 4.0);
-        svg += &format!(
-            "<path class=\"grid\" d=\"M{LEFT} {level}h{WIDTH}\"/><text x=\"{}\" y=\"{}\" text-anchor=\"end\">{}%</text>",
-            LEFT - 6.0,
-            level + 4.0,
-            quarter * 25
-        );
+impl<'a> Plot<'a> {
+    /// A move has the same colour in all of them.
+    pub fn of_each(panels: &[Panel<'a>]) -> Vec<Self> {
+        let moves = by_interest(panels);
+        panels
+            .iter()
+            .map(|panel| Self::new(panel, &moves))
+            .collect()
     }
-    let ticks = (0..18).flat_map(|power| [1, 3].map(|digit| digit * 10_u64.pow(power)));
-    for tick in ticks.filter(|tick| (first..=last).contains(tick)) {
-        svg += &format!(
-            "<path class=\"grid\" d=\"M{0:.1} {TOP}v{HEIGHT}\"/><text x=\"{0:.1}\" y=\"{1}\" text-anchor=\"middle\">{2}</text>",
-            x(tick),
-            y(0.0) + 16.0,
-            grouped(tick)
-        );
-    }
-    svg += &format!(
-        "<text x=\"{}\" y=\"{}\" text-anchor=\"middle\">playouts</text>",
-        LEFT + WIDTH / 2.0,
-        y(0.0) + 32.0
-    );
 
-    let (mut marks, mut legend) = (String::new(), String::new());
-    for (uci, colour) in moves.iter().zip(COLOURS) {
-        let Some(trend) = tree.trends.iter().find(|trend| trend.uci == *uci) else {
-            continue;
+    /// Plots as many of `moves` as there are colours.
+    fn new(panel: &Panel<'a>, moves: &[&str]) -> Self {
+        let (tree, name) = (panel.tree, panel.name());
+        let ends = tree.timeline.first().zip(tree.timeline.last());
+        let Some((&first, &last)) = ends.filter(|(first, last)| first < last) else {
+            let (ticks, curves) = Default::default();
+            return Self {
+                name,
+                ticks,
+                curves,
+            };
         };
-        let point = |at: usize| format!("{:.1} {:.1}", x(tree.timeline[at]), y(trend.shares[at]));
-        let (san, mut start) = (escape(&trend.san), 0);
-        for run in trend.vetoed.chunk_by(PartialEq::eq) {
-            let end = (start + run.len() + 1).min(tree.timeline.len());
-            let points: Vec<String> = (start..end).map(point).collect();
-            let class = if run[0] { "trend blocked" } else { "trend" };
-            svg += &format!(
-                "<path class=\"{class}\" stroke=\"{colour}\" d=\"M{}\"><title>{san}</title></path>",
-                points.join("L")
-            );
-            if run[0] {
-                marks += &format!(
-                    "<path class=\"trend\" stroke=\"{VETO_COLOUR}\" d=\"M{}m-4-4l8 8m0-8l-8 8\"><title>{san} vetoed by playout {}</title></path>",
-                    point(start),
-                    grouped(tree.timeline[start])
-                );
+        // Most vetoes come early, so the axis is logarithmic.
+        let growth = |visits: u64| (visits as f32 / first as f32).ln();
+        let x = |visits: u64| f32::from(WIDTH) * growth(visits) / growth(last);
+        let ticks = (0..18).flat_map(|power| [1, 3].map(|digit| digit * 10_u64.pow(power)));
+        let ticks = ticks.filter(|tick| (first..=last).contains(tick));
+
+        let curves = moves.iter().zip(COLOURS).filter_map(|(uci, colour)| {
+            let trend = tree.trends.iter().find(|trend| trend.uci == *uci)?;
+            let point = |at: usize| {
+                let y = f32::from(HEIGHT) * (1.0 - trend.shares[at]);
+                format!("{:.1} {y:.1}", x(tree.timeline[at]))
+            };
+            let (mut stretches, mut start) = (Vec::new(), 0);
+            for run in trend.vetoed.chunk_by(PartialEq::eq) {
+                let end = (start + run.len() + 1).min(tree.timeline.len());
+                stretches.push(Stretch {
+                    points: (start..end).map(point).collect(),
+                    vetoed_by: run[0].then(|| grouped(tree.timeline[start])),
+                });
+                start += run.len();
             }
-            start += run.len();
+            let san = &trend.san;
+            Some(Curve {
+                san,
+                colour,
+                stretches,
+            })
+        });
+        Self {
+            name,
+            ticks: ticks.map(|tick| (x(tick), grouped(tick))).collect(),
+            curves: curves.collect(),
         }
-        legend += &format!("<span><i style=\"background:{colour}\"></i>{san}</span> ");
     }
-    format!(
-        "<figure><figcaption><b>{name}</b> {legend}</figcaption>\
-         <svg class=\"plot\" viewBox=\"0 0 550 250\" role=\"img\" aria-label=\"Visit shares over time\">{svg}{marks}</svg></figure>\n"
-    )
 }

@@ -83,16 +83,8 @@ impl Engine {
         self.options.set(&mut self.searcher.lock(), name, value);
     }
 
-    fn is_on(&self, option: &str) -> bool {
-        self.searcher.lock().settings().get(option).as_deref() == Some("true")
-    }
-
     fn variant(&self) -> Variant {
-        if self.is_on("UCI_Chess960") {
-            Variant::Chess960
-        } else {
-            Variant::Standard
-        }
+        self.searcher.lock().settings().protocol().variant()
     }
 
     pub fn set_position(&mut self, text: Result<PositionText, String>) {
@@ -172,13 +164,13 @@ impl Engine {
         };
         let limits = go.limits(game.position());
         go.faults.iter().for_each(output::error);
-        let mode = self.searcher.lock().settings().mode();
+        let settings = self.searcher.lock().settings().clone();
         let printer = Printer {
-            mode,
+            mode: settings.mode(),
             variant,
-            show_wdl: self.is_on("UCI_ShowWDL"),
-            show_refutations: self.is_on("UCI_ShowRefutations"),
-            show_move_stats: self.is_on("VerboseMoveStats"),
+            show_wdl: settings.protocol().shows_wdl,
+            show_refutations: settings.protocol().shows_refutations,
+            show_move_stats: settings.protocol().shows_move_stats,
         };
 
         // Any legal move is better than a forfeit.

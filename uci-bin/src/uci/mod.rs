@@ -28,16 +28,15 @@ use self::engine::Engine;
 use self::input::Line;
 use self::session::Session;
 use crate::nets::defaults;
-use crate::{cli, openbench};
+use crate::openbench;
 
 /// Serves standard input, or else runs each command of `script` to its end.
 pub fn serve(
-    options: &[(&'static str, String)],
+    settings: Settings,
     show_tunables: bool,
     script: Vec<String>,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    let settings = cli::apply(Settings::default(), options)?;
-    log::open(&settings.get(log::OPTION).unwrap_or_default())?;
+    log::open(&settings.protocol().log_file)?;
     let declared = Declared::new(settings.clone(), show_tunables);
     let load = |takes_defaults: bool| {
         let mut builder = openbench::searcher_builder()?.settings(settings);

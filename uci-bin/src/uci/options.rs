@@ -140,8 +140,8 @@ fn switch_log(searcher: &Searcher, value: &str) -> Result<(), String> {
     settings
         .set(log::OPTION, value)
         .map_err(|error| error.to_string())?;
-    match settings.get(log::OPTION) {
-        path if path == searcher.settings().get(log::OPTION) => Ok(()),
-        path => log::open(&path.unwrap_or_default()),
+    match &settings.protocol().log_file {
+        path if *path == searcher.settings().protocol().log_file => Ok(()),
+        path => log::open(path),
     }
 }

@@ -156,7 +156,7 @@ impl Session {
             Command::Go(go) => self.pending = self.start(*go),
             Command::Board => self.engine.show_board(),
             Command::Eval => self.engine.show_evaluation(),
-            Command::Bench => bench::run(&[]).unwrap_or_else(output::error),
+            Command::Bench => bench::run(Default::default()).unwrap_or_else(output::error),
             Command::Genfens(arguments) => genfens::run(&arguments).unwrap_or_else(output::error),
             Command::Quit => self.has_quit = true,
             Command::Stop | Command::PonderHit | Command::Ignored => {}

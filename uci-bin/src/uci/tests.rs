@@ -52,8 +52,7 @@ fn fuzz_uci() {
         "go mate 4294967296 nodes 18446744073709551616 movetime nan perft 3 infinite",
         "setoption name Move Overhead value 30",
     ];
-    let (mut games, mut settings) = (0, Settings::default());
-    engine_core::fuzz::run(&SEEDS, 20_000, |bytes| {
+    engine_core::fuzz_target!(&SEEDS, |bytes| {
         let mut is_understood = false;
         for command in lines(bytes).into_iter().map(Line::hear) {
             is_understood |= matches!(
@@ -73,16 +72,15 @@ fn fuzz_uci() {
                 Command::Position(Ok(text)) => {
                     let game = text.fen.map(|fen| hybrid::Game::from_fen(&fen));
                     if let Ok(mut game) = game.unwrap_or_else(|| Ok(hybrid::Game::new())) {
-                        games += usize::from(game.play_uci(&text.moves).is_ok());
+                        is_understood &= game.play_uci(&text.moves).is_ok();
                         let fen = game.position().fen();
                         assert!(inspect::diagram(game.position()).contains(&fen));
                     }
                 }
-                Command::SetOption { name, value } => drop(settings.set(&name, &value)),
+                Command::SetOption { name, value } => drop(Settings::default().set(&name, &value)),
                 _ => {}
             }
         }
         is_understood
     });
-    assert!(games > 20, "too few mutations were valid: {games}");
 }

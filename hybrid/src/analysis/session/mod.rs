@@ -2,6 +2,8 @@
 
 mod file;
 mod fingerprint;
+#[cfg(test)]
+mod fuzz;
 mod lineage;
 mod record;
 

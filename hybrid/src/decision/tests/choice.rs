@@ -3,7 +3,7 @@
 use alphabeta::{Iteration, Line};
 use engine_core::value::{self, Value, from_centipawns as cp};
 use engine_core::{Move, Position};
-use mcts::{Proof, Verdict};
+use mcts::{PackedVerdict, Proof};
 
 use super::{grounds, settings};
 use crate::decision::{Case, Guard, Price, Question, TreeMove, TreeReport, Trust, Work};
@@ -16,10 +16,10 @@ fn numbered(number: usize) -> Move {
     Position::default().move_list()[number]
 }
 
-fn bound(depth: u8, score: Value, bar: Value) -> Verdict {
-    let mut verdict = Verdict {
+fn bound(depth: u8, score: Value, bar: Value) -> PackedVerdict {
+    let mut verdict = PackedVerdict {
         depth,
-        ..Verdict::NONE
+        ..PackedVerdict::NONE
     };
     *(if score >= bar {
         &mut verdict.lower
@@ -46,7 +46,7 @@ impl Table {
             visits,
             value: Some(0.0),
             reply_proof: None,
-            verdict: Verdict::NONE,
+            verdict: PackedVerdict::NONE,
         };
         let mut table = Self {
             settings: settings(options),

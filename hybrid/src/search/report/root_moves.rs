@@ -23,8 +23,8 @@ pub(super) fn root_move(
     let vetoed = bars.is_some_and(|bars| is_vetoed(tree, edge, bars));
     let verdict = (stored.depth > 0).then(|| Verdict {
         depth: stored.depth.into(),
-        at_least: score(stored.lower, mcts::Verdict::NONE.lower),
-        at_most: score(stored.upper, mcts::Verdict::NONE.upper),
+        at_least: score(stored.lower, mcts::PackedVerdict::NONE.lower),
+        at_most: score(stored.upper, mcts::PackedVerdict::NONE.upper),
         vetoed,
     });
     RootMove {

@@ -2,7 +2,9 @@
 
 use std::io;
 
-use crate::nnue::families::supported;
+/// The clause that ends the refusal of an architecture.
+const SUPPORTED: &str =
+    "the supported nets are those of Stockfish 12, 13, 15.1 to 17.1, 18, 19, 19 Lite";
 
 /// Why a net file was refused. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -15,18 +17,17 @@ pub enum NnueError {
     #[error("not a regular file")]
     NotAFile,
     /// It does not start as any known NNUE file does.
-    #[error("not an NNUE file, or one of an unknown architecture (version {0:08X}): {known}", known = supported())]
+    #[error("not an NNUE file, or one of an unknown architecture (version {0:08X}): {SUPPORTED}")]
     UnknownVersion(u32),
     /// It is an NNUE file with other inputs or layers.
-    #[error("unknown NNUE architecture {0:08X}: {known}", known = supported())]
+    #[error("unknown NNUE architecture {0:08X}: {SUPPORTED}")]
     UnknownArchitecture(u32),
     /// It has a known header, and whole layers of other sizes.
-    #[error("unknown NNUE architecture {0:08X}, or a damaged file: {known}", known = supported())]
+    #[error("unknown NNUE architecture {0:08X}, or a damaged file: {SUPPORTED}")]
     UnknownSizes(u32),
     /// It has Stockfish 15.1's header, but the layers of the release before.
     #[error(
-        "unsupported NNUE architecture: that of Stockfish 15, which lacks 15.1's squared activations; {}",
-        supported()
+        "unsupported NNUE architecture: that of Stockfish 15, which lacks 15.1's squared activations; {SUPPORTED}"
     )]
     Stockfish15,
     /// It ends too soon.

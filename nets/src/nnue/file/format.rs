@@ -3,8 +3,6 @@
 use std::fmt;
 
 use super::{NnueError, Numbers};
-use crate::nnue::families::{FAMILIES, Family};
-use crate::nnue::layers::Shapes;
 use crate::nnue::scale::Scale;
 
 pub const PSQT_BUCKETS: usize = 8;
@@ -34,6 +32,27 @@ impl Block {
     }
 }
 
+/// The inputs, padding included, and the outputs of each layer in a stack.
+pub type Shapes = [(usize, usize); 3];
+
+/// Nets that differ only in the width of their first layer.
+pub struct Family {
+    /// Stockfish's names for the inputs.
+    pub inputs: &'static str,
+    /// The file's first word.
+    pub version: u32,
+    /// The hash of the inputs, before the width is mixed in.
+    pub hash: u32,
+    /// The first layer's weights, in the file's order.
+    pub blocks: &'static [Block],
+    pub stacks: usize,
+    /// A stack's layers, given the width.
+    pub shapes: fn(usize) -> Shapes,
+    pub scale: Scale,
+    /// Widths that belong to releases whose nets were trained to another scale.
+    pub scales_by_width: &'static [(usize, Scale)],
+}
+
 #[derive(Clone, Copy)]
 pub struct Format {
     pub family: &'static Family,
@@ -43,8 +62,13 @@ pub struct Format {
 
 impl Format {
     /// From the header's version and hash, and the hash before the first layer, which holds the width.
-    pub fn identify(version: u32, hash: u32, input_hash: u32) -> Option<Self> {
-        let families = FAMILIES.into_iter().filter(|f| f.version == version);
+    pub fn identify(
+        families: &[&'static Family],
+        version: u32,
+        hash: u32,
+        input_hash: u32,
+    ) -> Option<Self> {
+        let families = families.iter().copied().filter(|f| f.version == version);
         let candidates = families.map(|family| Self {
             family,
             width: (input_hash ^ family.hash) as usize / 2,

@@ -9,10 +9,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-use super::families::FAMILIES;
 pub use error::NnueError;
 use format::BlockKind;
-pub use format::{Block, Format, PSQT_BUCKETS};
+pub use format::{Block, Family, Format, PSQT_BUCKETS, Shapes};
 pub use numbers::Numbers;
 
 /// Opens a compressed section, and is followed by the section's length.
@@ -36,7 +35,7 @@ pub struct NetFile {
 }
 
 impl NetFile {
-    pub fn read(path: &Path) -> Result<Self, NnueError> {
+    pub fn read(path: &Path, families: &[&'static Family]) -> Result<Self, NnueError> {
         // Opening a pipe would block.
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {
@@ -47,7 +46,7 @@ impl NetFile {
             length: metadata.len(),
             offset: 0,
         };
-        let format = survey.header()?;
+        let format = survey.header(families)?;
         match survey.sections(format) {
             // Some architectures between releases kept the header and changed the sizes.
             Err(NnueError::Truncated { .. } | NnueError::Oversized { .. })
@@ -95,9 +94,9 @@ struct Survey {
 }
 
 impl Survey {
-    fn header(&mut self) -> Result<Format, NnueError> {
+    fn header(&mut self, families: &[&'static Family]) -> Result<Format, NnueError> {
         let version = self.word("header")?;
-        if FAMILIES.iter().all(|family| family.version != version) {
+        if families.iter().all(|family| family.version != version) {
             return Err(NnueError::UnknownVersion(version));
         }
         let hash = self.word("header")?;
@@ -107,7 +106,8 @@ impl Survey {
         }
         self.plain("description", description)?;
         let input_hash = self.word("header")?;
-        Format::identify(version, hash, input_hash).ok_or(NnueError::UnknownArchitecture(hash))
+        Format::identify(families, version, hash, input_hash)
+            .ok_or(NnueError::UnknownArchitecture(hash))
     }
 
     fn sections(&mut self, format: Format) -> Result<NetFile, NnueError> {

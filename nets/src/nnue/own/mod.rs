@@ -1,5 +1,6 @@
 //! Tribune's own NNUEs, in two shapes. Both read the men in king buckets, and have a linear bypass.
 
+pub mod embedded;
 pub mod flat;
 pub mod layered;
 

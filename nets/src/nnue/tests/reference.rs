@@ -9,7 +9,8 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::relations::{number_pawn_pairs, number_threats};
-use crate::nnue::families::{self, Family};
+use crate::nnue::families;
+use crate::nnue::file::Family;
 use crate::nnue::file::{Block, Format, LEB128_MARK};
 use crate::nnue::{Network, NnueError, Output};
 

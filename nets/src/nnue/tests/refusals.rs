@@ -34,7 +34,12 @@ fn the_releases_have_their_published_hashes() {
         (Kind::Light, 1024, 0x0c10_35ae),
     ] {
         let format = kind.format(width);
-        let found = Format::identify(format.family.version, hash, format.input_hash());
+        let found = Format::identify(
+            &[format.family],
+            format.family.version,
+            hash,
+            format.input_hash(),
+        );
         assert_eq!(found.unwrap().to_string(), format.to_string());
     }
 }

@@ -11,7 +11,6 @@ use hybrid::Color;
 
 use super::profile::{Summary, Tally, practice};
 use super::reviewed::Reviewed;
-use crate::pictures::PIECES;
 use crate::wording::{counted, marked};
 
 const STYLES: &str = include_str!("../../../templates/review/review.css");

@@ -8,8 +8,6 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::parameter::Parameter;
-use crate::lab::Games;
 use crate::report::{Block, Chart, Document, Point, Series, Table, fixed};
 
 /// Spall's exponents for the decay of the learning rate and of the perturbation.
@@ -20,6 +18,19 @@ const STABILITY: f64 = 0.1;
 /// Keeps these random numbers apart from those of the openings, which share the seed.
 const SEED_OFFSET: u64 = u64::from_be_bytes(*b"SPSASPSA");
 const CURVE_POINTS: u64 = 200;
+
+/// The first player's half points in each game of a pair, as far as they have been played.
+pub type Results<'a> = &'a dyn Fn(u64) -> [Option<u8>; 2];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    pub start: i32,
+    pub min: i32,
+    pub max: i32,
+    /// The perturbation at the end of the run.
+    pub step: i32,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spsa {
@@ -104,11 +115,11 @@ impl Spsa {
     }
 
     /// The first player's wins less its losses, once the iteration is complete.
-    pub fn lead(&self, games: &Games, iteration: u64) -> Option<i32> {
+    pub fn lead(&self, results: Results<'_>, iteration: u64) -> Option<i32> {
         let pairs = self
             .games_of(iteration)
             .step_by(2)
-            .map(|index| games.half_points(index / 2));
+            .map(|index| results(index / 2));
         pairs
             .flatten()
             .map(|half_points| Some(i32::from(half_points?) - 1))
@@ -134,12 +145,12 @@ impl Spsa {
         settings.collect::<Vec<_>>().join(",")
     }
 
-    pub fn replay(&self, games: &Games, seed: u64) -> Tuned {
+    pub fn replay(&self, results: Results<'_>, seed: u64) -> Tuned {
         let mut values = self.start();
         let mut history = vec![(0, values.clone())];
         let mut iterations = 0;
         while iterations < self.iterations
-            && let Some(lead) = self.lead(games, iterations)
+            && let Some(lead) = self.lead(results, iterations)
         {
             self.step(&mut values, iterations, seed, lead);
             iterations += 1;

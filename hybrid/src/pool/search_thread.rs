@@ -26,14 +26,14 @@ const RUNS_PER_TURN: usize = 8;
 /// More than there are root moves, so it only matters if verdicts cannot be stored.
 const MAX_SETTLING_CHECKS: usize = 256;
 
-pub(super) struct Worker {
+pub(super) struct SearchThread {
     index: usize,
     root: Option<alphabeta::Worker>,
     checker: Option<SearchStack>,
     playouts: Option<Playouts>,
 }
 
-impl Worker {
+impl SearchThread {
     pub(super) fn new(index: usize, equipment: &Equipment) -> Self {
         let Equipment {
             mode,

@@ -21,15 +21,15 @@ pub(crate) trait Slot: Default {
     fn link(&self) -> &AtomicU32;
 }
 
-/// The segments that the pools may still take.
+/// The segments that the arenas may still take.
 #[derive(Default)]
 pub(crate) struct Budget(AtomicUsize);
 
 impl Budget {
-    /// Each of so many `pools` has its first segment from the start, which is charged here.
-    pub(crate) fn new(bytes: usize, pools: usize) -> Self {
+    /// Each of so many `arenas` has its first segment from the start, which is charged here.
+    pub(crate) fn new(bytes: usize, arenas: usize) -> Self {
         let segments = (bytes / SEGMENT_BYTES).min(MAX_SEGMENTS);
-        Self(AtomicUsize::new(segments.saturating_sub(pools)))
+        Self(AtomicUsize::new(segments.saturating_sub(arenas)))
     }
 
     /// Moves a share, from 0 to 1, of the segments to a budget of their own.
@@ -56,16 +56,16 @@ type Segment<T> = Box<[T; SEGMENT_SLOTS]>;
 
 /// Slots are taken by many threads at once but freed by one alone, so the free list cannot meet
 /// the ABA problem.
-pub(crate) struct Pool<T> {
+pub(crate) struct Arena<T> {
     segments: Box<[OnceLock<Segment<T>>]>,
-    /// Segments that no other pool may take. They are used before the shared ones.
+    /// Segments that no other arena may take. They are used before the shared ones.
     reserve: Budget,
     growing: Mutex<()>,
     first_unused: AtomicU32,
     first_free: AtomicU32,
 }
 
-impl<T: Slot> Pool<T> {
+impl<T: Slot> Arena<T> {
     pub(crate) fn new(budget: &Budget, reserve: Budget) -> Self {
         const { assert!(size_of::<T>() == SLOT_BYTES) };
         let first = Self::new_segment().map_or_else(OnceLock::new, OnceLock::from);
@@ -147,7 +147,7 @@ impl<T: Slot> Pool<T> {
     }
 }
 
-impl<T> Index<u32> for Pool<T> {
+impl<T> Index<u32> for Arena<T> {
     type Output = T;
 
     #[inline]
