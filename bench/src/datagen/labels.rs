@@ -22,12 +22,6 @@ impl Labeller {
         (!position.is_check()).then(|| self.0.score(position).value())
     }
 
-    /// What the position is worth once the captures have been played out.
-    pub fn quiescence_value(&mut self, position: &Position) -> Value {
-        self.0.reset(position);
-        self.quiescence(position, [-INFINITE, INFINITE], 0)
-    }
-
     /// What each of the [`sorted_moves`] is worth once the captures have been played out.
     pub fn move_values(&mut self, position: &Position) -> Vec<i16> {
         self.0.reset(position);

@@ -43,7 +43,7 @@ pub enum Source {
     Alphabeta(searched::Args),
     /// The same, with the hybrid's moves and scores
     Hybrid(hybrid_games::Args),
-    /// Games of a policy with no search, with the teacher's score for every position
+    /// Games of a policy with no search, with the teacher's static scores, for an NNUE
     Rollouts(rollouts::Args),
     /// Games of the tree search against itself, as in AlphaZero
     SelfPlay(self_play::Args),

@@ -1,4 +1,4 @@
-//! Games that no search plays: a net's policy plays, and the teacher scores every position.
+//! Games that no search plays: a net's policy plays, and the teacher scores the positions.
 //!
 //! The positions of one game have so much in common that a net learns the game by heart. These games
 //! cost little more than their labels, so there can be a hundred times as many.
@@ -6,23 +6,27 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use clap::value_parser;
 use engine_core::value::{UNITS_PER_CENTIPAWN, Value};
 use engine_core::{EvaluatorSession, Game, Move, Position};
-use nets::train::record::{GameRecord, MoveLabels, Ply};
+use nets::train::record::{GameRecord, Ply};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
-use super::labelled::Chooser;
 use super::labels::Labeller;
-use super::searched::Searcher;
 use super::teacher::Teacher;
 use super::{Games, LONGEST_GAME, PLAYED_OUT, Player};
-use crate::{net_eval, pool};
+use crate::net_eval;
 
-/// Each game has its own temperature, so that some are careful and some as wild as a search's lines.
-const TEMPERATURES: std::ops::Range<f32> = 0.8..1.8;
+/// Each game has its own temperature. Most are low, since an NNUE matters most in sound games.
+const COOLEST: f32 = 0.3;
+const WARMER: f32 = 1.2;
+/// The share of moves that are drawn at a far higher temperature than the game's.
+const LAPSES: f32 = 0.03;
+const LAPSE_TEMPERATURE: f32 = 2.0;
+/// A search's score comes from quiet positions, so only this share of the others get a static one.
+const UNQUIET_SCORED: f64 = 0.25;
+const WINNING_EXCHANGE: i32 = 50;
 /// By this share a sure winner's temperature is higher and a loser's lower, which keeps games close.
 const HANDICAP: f32 = 0.7;
 /// The score at which a side counts as half way to that.
@@ -33,9 +37,6 @@ const WINNING_PLIES: u32 = 4;
 const PLAYED_OUT_PLIES: u32 = 30;
 /// It also ends so many plies after the last capture or pawn move.
 const STALLED_PLIES: u32 = 20;
-/// The share of positions that `--depth` searches, which lie too far apart to need a large table.
-const SEARCHED: f64 = 0.05;
-const TABLE_BYTES: usize = 256 << 10;
 
 #[derive(clap::Args, Serialize)]
 #[serde(tag = "source", rename = "rollouts")]
@@ -50,13 +51,6 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     weights: Option<PathBuf>,
-    /// Score each position once its captures are played out, which suits a policy/value net but no NNUE
-    #[arg(long)]
-    quiescence: bool,
-    /// Search about one position in 20 to this depth, at most 64, and give its moves values, for a policy to learn
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=64))]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    depth: Option<u32>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -65,21 +59,16 @@ pub fn run(args: &Args) -> Result<()> {
     let net_hash = net_eval::sha256(args.weights.as_deref())?;
     let hashes = format!("{teacher_hash} {net_hash}");
     args.games.play(args, hashes, || {
-        let searcher = |depth| Searcher::new(&*teacher, depth, TABLE_BYTES);
         Ok(Roller {
-            searcher: args.depth.map(searcher).transpose()?,
             session: net.session().map_err(|error| anyhow!(error))?,
             labeller: Labeller(teacher.fork()),
-            quiescence: args.quiescence,
         })
     })
 }
 
 struct Roller {
-    searcher: Option<Searcher>,
     session: Box<dyn EvaluatorSession>,
     labeller: Labeller,
-    quiescence: bool,
 }
 
 /// Nearly `e^x`, for `x` up to zero. The real function would take a tenth of a game's time.
@@ -88,7 +77,23 @@ fn rough_exp(x: f32) -> f32 {
     (0..8).fold(root, |power, _| power * power)
 }
 
+fn has_winning_capture(position: &Position) -> bool {
+    let mut found = false;
+    position.noisy_moves(|played| {
+        found = found || position.exchange_at_least(played, WINNING_EXCHANGE);
+    });
+    found
+}
+
 impl Roller {
+    fn label(&mut self, position: &Position, rng: &mut ChaCha8Rng) -> Option<Value> {
+        if rng.random_bool(UNQUIET_SCORED) || !has_winning_capture(position) {
+            self.labeller.static_value(position)
+        } else {
+            None
+        }
+    }
+
     /// Draws a move for the last position, unless it has none.
     fn draw(
         &mut self,
@@ -116,8 +121,7 @@ impl Roller {
 
 impl Player for Roller {
     fn play(&mut self, game: Game, record: &mut GameRecord, rng: &mut ChaCha8Rng) -> Result<()> {
-        self.searcher.iter_mut().for_each(Chooser::new_game);
-        let temperature = rng.random_range(TEMPERATURES);
+        let temperature = COOLEST + WARMER * libm::powf(rng.random(), 3.0);
         let patience = match rng.random_bool(PLAYED_OUT) {
             true => PLAYED_OUT_PLIES,
             false => WINNING_PLIES,
@@ -129,13 +133,13 @@ impl Player for Roller {
             && position.halfmoves() < STALLED_PLIES
             && !position.is_insufficient_material()
         {
-            let value = match self.quiescence {
-                true => Some(self.labeller.quiescence_value(&position)),
-                false => self.labeller.static_value(&position),
-            };
+            let value = self.label(&position, rng);
             score = value.unwrap_or(-score);
             let lead = score as f32 / (score.abs() + HALF_SURE) as f32;
-            let temperature = temperature * (1.0 + HANDICAP * lead);
+            let temperature = match rng.random::<f32>() < LAPSES * (1.0 + lead) {
+                true => LAPSE_TEMPERATURE,
+                false => temperature * (1.0 + HANDICAP * lead),
+            };
             let Some(played) = self.draw(&history, temperature, rng)? else {
                 break;
             };
@@ -146,16 +150,6 @@ impl Player for Roller {
             };
             let mut ply = Ply::unlabelled(played);
             ply.value = value.map(|value| value as i16);
-            if let Some(searcher) = &mut self.searcher
-                && rng.random_bool(SEARCHED)
-            {
-                let root = Game::starting_at(position, game.variant());
-                let chosen = searcher.choose(&root, &position.move_list());
-                // An interrupted search has no answer, or a shallow one.
-                let (best, value) = pool::check_interrupt().and(chosen)?;
-                (ply.best, ply.value) = (Some(best), Some(value as i16));
-                ply.moves = MoveLabels::Values(self.labeller.move_values(&position));
-            }
             record.plies.push(ply);
             position.play(played);
             history.push(position);

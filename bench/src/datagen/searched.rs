@@ -29,25 +29,25 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let (teacher, hash) = args.labelling.teacher.load()?;
     args.games.play(args, hash, || {
-        let searcher = Searcher::new(&*teacher, args.depth, TABLE_BYTES)?;
+        let searcher = FixedDepth::new(&*teacher, args.depth)?;
         Ok(args.labelling.player(searcher, &*teacher))
     })
 }
 
 /// Alpha-beta, to a fixed depth.
-pub struct Searcher {
+struct FixedDepth {
     depth: u32,
     worker: Worker,
     table: Table,
     params: Params,
 }
 
-impl Searcher {
-    pub fn new(teacher: &dyn StaticEvaluator, depth: u32, table_bytes: usize) -> Result<Self> {
+impl FixedDepth {
+    fn new(teacher: &dyn StaticEvaluator, depth: u32) -> Result<Self> {
         Ok(Self {
             depth,
             worker: Worker::new(teacher.fork()),
-            table: Table::new(table_bytes)?,
+            table: Table::new(TABLE_BYTES)?,
             params: Params::default(),
         })
     }
@@ -70,7 +70,7 @@ impl Host for LastReport {
     }
 }
 
-impl Chooser for Searcher {
+impl Chooser for FixedDepth {
     fn new_game(&mut self) {
         self.table.clear();
         self.worker.clear();

@@ -12,34 +12,27 @@ pub struct Portion {
     pub uses: [usize; 2],
 }
 
-pub const PORTIONS: [Portion; 5] = [
+pub const PORTIONS: [Portion; 4] = [
     Portion {
         name: "shallow",
-        games: 800,
-        source: "alphabeta --keep-close --depth 3 --side-lines 1",
+        games: 6000,
+        source: "alphabeta --keep-close --depth 5 --side-lines 0",
         needs_policy: false,
-        uses: [1, 1],
+        uses: [2, 1],
     },
     Portion {
         name: "deep",
-        games: 250,
+        games: 200,
         source: "alphabeta --depth 8 --side-lines 0",
         needs_policy: false,
-        uses: [1, 1],
+        uses: [2, 2],
     },
     Portion {
         name: "static",
-        games: 700_000,
-        source: "rollouts",
+        games: 1_600_000,
+        source: "rollouts --random-plies 6",
         needs_policy: true,
         uses: [1, 0],
-    },
-    Portion {
-        name: "quiescent",
-        games: 100_000,
-        source: "rollouts --quiescence --depth 4",
-        needs_policy: true,
-        uses: [0, 1],
     },
     Portion {
         name: "hybrid",
@@ -62,11 +55,11 @@ pub const PUPILS: [Pupil; 2] = [
     Pupil {
         name: "nnue",
         shape: "--shape layered --width 768",
-        training: "--epochs 2.5 --batch 8192 --learning-rate 0.002 --buffer 4000000",
+        training: "--epochs 2 --batch 8192 --learning-rate 0.001 --buffer 4000000",
     },
     Pupil {
         name: "policy",
-        shape: "--width 512",
-        training: "--epochs 3 --batch 16384 --learning-rate 0.003 --buffer 4000000",
+        shape: "--shape briefed --width 256",
+        training: "--epochs 3 --batch 4096 --learning-rate 0.002 --buffer 4000000",
     },
 ];

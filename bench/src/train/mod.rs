@@ -10,7 +10,7 @@ mod shape;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{ValueEnum, value_parser};
 use nets::Device;
 use nets::train::{HumanLearner, NnueLearner, ResnetLearner, SparseLearner};
@@ -58,10 +58,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     /// Start from the weights, and so with the size, of this earlier run's folder or this net's file;
-    /// --width may widen the file of a policy or human net
+    /// --width may widen the file of a policy or human net, and --shape may brief a policy net's
     #[arg(long, value_name = "PATH")]
     init: Option<PathBuf>,
-    /// What follows an NNUE's first layer [default: flat]
+    /// What follows the first layer [default: flat]
     #[arg(long)]
     shape: Option<Layers>,
     /// Neurons in multiples of 128, at most 4096 for nnue and 2048 for policy and human; or a ResNet's
@@ -156,11 +156,15 @@ impl Args {
             self.net != Net::Nnue || !is_on_cuda,
             "the NNUE trains only on the CPU"
         );
-        ensure!(
-            self.net == Net::Nnue || self.shape.is_none(),
-            "--shape is for an NNUE"
-        );
-        Ok(())
+        match (self.shape, self.net) {
+            (Some(Layers::Layered), net) if net != Net::Nnue => {
+                bail!("--shape layered is for an NNUE")
+            }
+            (Some(Layers::Briefed), net) if net != Net::Policy => {
+                bail!("--shape briefed is for a policy net")
+            }
+            _ => Ok(()),
+        }
     }
 
     /// With its steps still to be counted.
@@ -264,8 +268,11 @@ pub fn run(args: &Args) -> Result<()> {
         start,
     };
     match (net, layers) {
-        (Net::Nnue, Layers::Flat) => job.train(NnueLearner::flat(width, rng)?),
         (Net::Nnue, Layers::Layered) => job.train(NnueLearner::layered(width, rng)?),
+        (Net::Nnue, _) => job.train(NnueLearner::flat(width, rng)?),
+        (Net::Policy, Layers::Briefed) => {
+            job.train(SparseLearner::briefed(width, args.device, rng)?)
+        }
         (Net::Policy, _) => job.train(SparseLearner::new(width, args.device, rng)?),
         (Net::Human, _) => job.train(HumanLearner::new(width, args.device, rng)?),
         (Net::Resnet, _) => job.train(ResnetLearner::new(width, blocks, args.device, rng)?),

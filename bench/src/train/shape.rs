@@ -13,15 +13,17 @@ use super::Net;
 use super::checkpoint::State;
 use crate::files;
 
-/// What follows an NNUE's first layer.
+/// What follows the first layer.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Layers {
-    /// The output, over 4 king buckets
+    /// An NNUE's output, over 4 king buckets; or a policy net's two heads
     #[default]
     Flat,
-    /// Two hidden layers, over 12 king buckets
+    /// For an NNUE: two hidden layers, over 12 king buckets
     Layered,
+    /// For a policy net: a value head that also reads the embedded NNUE's score
+    Briefed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,8 +39,11 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { width, blocks, .. } = self;
         match (self.net, self.layers) {
-            (Net::Nnue, Layers::Flat) => write!(f, "an NNUE of width {width}"),
             (Net::Nnue, Layers::Layered) => write!(f, "a layered NNUE of width {width}"),
+            (Net::Nnue, _) => write!(f, "an NNUE of width {width}"),
+            (Net::Policy, Layers::Briefed) => {
+                write!(f, "a briefed policy/value net of width {width}")
+            }
             (Net::Policy, _) => write!(f, "a sparse policy/value net of width {width}"),
             (Net::Human, _) => write!(f, "a model of people of width {width}"),
             (Net::Resnet, _) => write!(f, "a ResNet of {blocks} blocks and {width} channels"),
@@ -71,6 +76,7 @@ impl<'a> Start<'a> {
                 StoredNet::Flat(width) => (Net::Nnue, Layers::Flat, width),
                 StoredNet::Layered(width) => (Net::Nnue, Layers::Layered, width),
                 StoredNet::Sparse(width) => (Net::Policy, Layers::Flat, width),
+                StoredNet::Briefed(width) => (Net::Policy, Layers::Briefed, width),
                 StoredNet::Human(width) => (Net::Human, Layers::Flat, width),
             };
             let shape = Shape {
@@ -90,13 +96,16 @@ impl<'a> Start<'a> {
 
     pub fn ensure_fits(&self, wanted: Shape) -> Result<()> {
         let (path, shape) = (self.path.display(), self.shape);
-        let can_widen = matches!(shape.net, Net::Policy | Net::Human) && !self.path.is_dir();
-        let width = match can_widen {
-            true => shape.width.max(wanted.width),
-            false => shape.width,
-        };
+        let can_grow = matches!(shape.net, Net::Policy | Net::Human) && !self.path.is_dir();
+        let mut grown = shape;
+        if can_grow {
+            grown.width = shape.width.max(wanted.width);
+            if wanted.layers == Layers::Briefed {
+                grown.layers = Layers::Briefed;
+            }
+        }
         anyhow::ensure!(
-            Shape { width, ..shape } == wanted,
+            grown == wanted,
             "cannot use {path}: its net is {shape}, not {wanted}"
         );
         Ok(())

@@ -156,3 +156,22 @@ fn version_1_checkpoints_resume_and_hold_the_same_nets() {
         ["77d353365b1d77f4", "027f5666711ebe13", "931aae2d3ba46c62"]
     );
 }
+
+/// Its values are not pinned, since they follow the embedded NNUE.
+#[test]
+fn version_1_of_a_briefed_net_loads_and_its_checkpoint_resumes() {
+    let lab = Lab::new();
+    restore(&lab, "briefed.json", "net");
+    let net = nets::sparse::Network::load(&lab.path("net")).unwrap();
+    assert_eq!(net.description(), "Tribune briefed net 128");
+
+    std::fs::write(lab.path("games.data"), fixture("games.data")).unwrap();
+    restore(
+        &lab,
+        "briefed-checkpoint.json",
+        "run/checkpoint.safetensors",
+    );
+    let settings = "--shape briefed --width 128 --steps 2 --batch 16 --learning-rate 0.001";
+    let report = lab.run(&format!("train policy games.data {settings} --out run"));
+    assert!(report.contains("from step 2 of 2"), "{report}");
+}

@@ -107,7 +107,7 @@ fn data_is_the_same_whole_resumed_or_in_shards() {
     for (name, source) in [
         ("ab", DATAGEN),
         ("tree", "datagen self-play --playouts 8 --chess960"),
-        ("policy", "datagen rollouts --quiescence --depth 2"),
+        ("policy", "datagen rollouts"),
         (
             "both",
             "datagen hybrid --nodes 60 --playouts 6 --side-lines 0",
@@ -140,7 +140,7 @@ fn data_is_the_same_whole_resumed_or_in_shards() {
 fn a_run_starts_from_a_net_as_from_its_folder() {
     let lab = Lab::new();
     lab.run(&format!("{DATAGEN} --games 3 --out a.data"));
-    for (net, shape) in [("nnue", "--shape layered"), ("policy", "")] {
+    for (net, shape) in [("nnue", "--shape layered"), ("policy", "--shape briefed")] {
         lab.run(&format!(
             "train {net} a.data {shape} --width 128 --steps 3 --out {net}"
         ));
@@ -151,6 +151,14 @@ fn a_run_starts_from_a_net_as_from_its_folder() {
             assert!(lab.bytes(&format!("{out}/{net}.safetensors")) == lab.bytes(&file));
         }
     }
+    lab.refuses(
+        "train nnue a.data --out b --shape briefed",
+        "is for a policy net",
+    );
+    lab.refuses(
+        "train policy a.data --out b --shape flat --init policy/policy.safetensors",
+        "its net is a briefed",
+    );
     lab.refuses(
         "train nnue a.data --out b --init a.data",
         "neither a run's folder nor",

@@ -25,6 +25,7 @@ pub const LOWEST_RATING: u32 = 1100;
 pub const HIGHEST_RATING: u32 = 1900;
 
 pub(crate) const LAYOUT: Layout = Layout {
+    is_briefed: false,
     inputs: features::INPUTS,
     policy_rows: features::POLICY_ROWS,
     policy_width: 2 * POLICY_WIDTH,
@@ -145,7 +146,7 @@ impl<S: Simd> Session<S> {
             }
             logits.push(parts[0].wrapping_sub(parts[1]) as f32 * weights::SUM_ONE.recip());
         }
-        let outcomes = weights.value(simd, &self.activations);
+        let outcomes = weights.value(simd, &self.activations, Default::default());
         Prediction::new(sparse::chances(outcomes, 0), logits)
     }
 }

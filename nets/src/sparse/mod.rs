@@ -2,6 +2,7 @@
 //!
 //! It infers in integers, so every processor gives the same bits.
 
+pub(crate) mod briefing;
 pub(crate) mod features;
 mod mating;
 #[cfg(test)]
@@ -15,9 +16,11 @@ use engine_core::{EvaluatorError, EvaluatorSession, Leaf, PolicyValueEvaluator, 
 
 use crate::container::{self, ContainerError};
 use crate::isa::InstructionSet;
+use crate::nnue::{self, own::embedded};
 use crate::simd::{self, Kernel, Simd};
+use briefing::Briefer;
 use features::Features;
-use weights::{Block, LAYOUT, Shape, Weights};
+use weights::{BRIEFED_LAYOUT, Block, BriefedShape, LAYOUT, Shape, Weights};
 
 /// The net cannot see the fifty-move counter. This much of a lead is gone when that runs out,
 /// which makes the side that is ahead look for progress.
@@ -27,6 +30,8 @@ const FIFTY_MOVE_DAMPING: f32 = 0.5;
 #[derive(Clone)]
 pub struct Network {
     weights: Arc<Weights>,
+    /// Whose score a briefed net reads.
+    briefer: Option<nnue::Network>,
     instructions: InstructionSet,
     mates_by_rule: bool,
 }
@@ -39,9 +44,16 @@ impl Network {
 
     /// From the contents of such a file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ContainerError> {
-        let (Shape { width }, tensors) = container::open(bytes)?;
+        let (layout, width, tensors) = if container::holds::<BriefedShape>(bytes) {
+            let (BriefedShape { width }, tensors) = container::open(bytes)?;
+            (BRIEFED_LAYOUT, width, tensors)
+        } else {
+            let (Shape { width }, tensors) = container::open(bytes)?;
+            (LAYOUT, width, tensors)
+        };
         Ok(Self {
-            weights: Arc::new(Weights::decode(&tensors, LAYOUT, width)?),
+            weights: Arc::new(Weights::decode(&tensors, layout, width)?),
+            briefer: layout.is_briefed.then(embedded::nnue).transpose()?,
             instructions: InstructionSet::best(),
             mates_by_rule: true,
         })
@@ -72,13 +84,15 @@ impl Network {
     pub fn policy_alone(self) -> Self {
         Self {
             weights: Arc::new(self.weights.policy_alone()),
+            briefer: None,
             ..self
         }
     }
 
     /// The kind of net and its width.
     pub fn description(&self) -> String {
-        format!("Tribune sparse net {}", self.weights.width())
+        let kind = self.briefer.as_ref().map_or("sparse", |_| "briefed");
+        format!("Tribune {kind} net {}", self.weights.width())
     }
 }
 
@@ -88,7 +102,7 @@ impl PolicyValueEvaluator for Network {
     }
 
     fn nominal_cost(&self) -> u32 {
-        7 + self.weights.width() as u32 / 256
+        7 + self.weights.width() as u32 / 256 + u32::from(self.briefer.is_some())
     }
 }
 
@@ -99,6 +113,7 @@ impl Kernel for &Network {
         Box::new(Session {
             simd,
             weights: Arc::clone(&self.weights),
+            briefer: (self.briefer.as_ref()).map(|net| Briefer::new(net, self.instructions)),
             mates_by_rule: self.mates_by_rule,
             features: Features::default(),
             activations: self.weights.scratch(),
@@ -110,6 +125,7 @@ impl Kernel for &Network {
 struct Session<S> {
     simd: S,
     weights: Arc<Weights>,
+    briefer: Option<Briefer>,
     mates_by_rule: bool,
     features: Features,
     activations: Vec<Block>,
@@ -136,12 +152,14 @@ impl<S: Simd> EvaluatorSession for Session<S> {
                 self.predictions.push(prediction);
                 continue;
             }
+            let briefer = self.briefer.as_mut();
+            let briefing = briefer.map_or([0, 0], |briefer| briefer.brief(leaf.position()));
             let (outcomes, logits) = simd.enable(
                 #[inline(always)]
                 || {
                     self.features.describe(leaf.position(), leaf.moves());
                     self.weights
-                        .forward(simd, &self.features, &mut self.activations)
+                        .forward(simd, &self.features, briefing, &mut self.activations)
                 },
             );
             let wdl = chances(outcomes, leaf.position().halfmoves());

@@ -3,6 +3,7 @@
 use bytemuck::cast;
 use serde::{Deserialize, Serialize};
 
+use super::briefing::{BRIEFING, Briefing};
 use super::features::{Features, INPUTS, POLICY_ROWS};
 use crate::container::{ContainerError, Contents, Tensors};
 use crate::simd::{LANES, Line, QUADS, Simd};
@@ -29,6 +30,16 @@ impl Contents for Shape {
     const KIND: &'static str = "sparse policy/value net";
 }
 
+/// That of a net whose value head also reads a [`Briefing`].
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct BriefedShape {
+    pub width: usize,
+}
+
+impl Contents for BriefedShape {
+    const KIND: &'static str = "briefed policy/value net";
+}
+
 pub const WIDTH_RULE: &str =
     "width, which must be a multiple of 128 up to 2048, and for a model of people at least 256";
 
@@ -39,12 +50,19 @@ pub struct Layout {
     pub policy_rows: usize,
     /// A multiple of [`POLICY_WIDTH`].
     pub policy_width: usize,
+    pub is_briefed: bool,
 }
 
 pub const LAYOUT: Layout = Layout {
     inputs: INPUTS,
     policy_rows: POLICY_ROWS,
     policy_width: POLICY_WIDTH,
+    is_briefed: false,
+};
+
+pub const BRIEFED_LAYOUT: Layout = Layout {
+    is_briefed: true,
+    ..LAYOUT
 };
 
 impl Layout {
@@ -63,6 +81,8 @@ pub struct Weights {
     policy_blocks: usize,
     value_hidden: Vec<Block>,
     value_hidden_biases: Vec<i32>,
+    /// Zero in a net that is not briefed.
+    value_briefing: Vec<[i16; BRIEFING]>,
     value_output: Vec<[i16; VALUE_HIDDEN]>,
     value_output_biases: Vec<i32>,
 }
@@ -105,6 +125,10 @@ impl Weights {
             policy_blocks: layout.policy_width / POLICY_WIDTH,
             value_hidden: tensors.copy::<i16, _>("hidden.weight", &[VALUE_HIDDEN, width])?,
             value_hidden_biases: tensors.copy::<i32, _>("hidden.bias", &[VALUE_HIDDEN])?,
+            value_briefing: match layout.is_briefed {
+                true => tensors.copy::<i16, _>("briefing.weight", &[VALUE_HIDDEN, BRIEFING])?,
+                false => vec![[0; BRIEFING]; VALUE_HIDDEN],
+            },
             value_output: tensors.copy::<i16, _>("wdl.weight", &[3, VALUE_HIDDEN])?,
             value_output_biases: tensors.copy::<i32, _>("wdl.bias", &[3])?,
         })
@@ -128,6 +152,7 @@ impl Weights {
             policy_blocks: self.policy_blocks,
             value_hidden: Vec::new(),
             value_hidden_biases: Vec::new(),
+            value_briefing: Vec::new(),
             value_output: self.value_output.clone(),
             value_output_biases: self.value_output_biases.clone(),
         }
@@ -144,6 +169,7 @@ impl Weights {
         &self,
         simd: S,
         features: &Features,
+        briefing: Briefing,
         activations: &mut [Block],
     ) -> ([f32; 3], Vec<f32>) {
         self.activate(simd, &features.inputs, activations);
@@ -152,7 +178,7 @@ impl Weights {
             let weights = self.policy_sums(simd, rows, 0);
             logits.push(dot(simd, weights, &activations[0]) as f32 * SUM_ONE.recip());
         }
-        (self.value(simd, activations), logits)
+        (self.value(simd, activations, briefing), logits)
     }
 
     /// One block of the sum of a move's rows.
@@ -192,7 +218,7 @@ impl Weights {
 
     /// The logits of a win, a draw and a loss.
     #[inline(always)]
-    pub fn value<S: Simd>(&self, simd: S, activations: &[Block]) -> [f32; 3] {
+    pub fn value<S: Simd>(&self, simd: S, activations: &[Block], briefing: Briefing) -> [f32; 3] {
         let lines = activations.as_flattened();
         let rows = self.value_hidden.as_flattened().chunks_exact(lines.len());
         let mut hidden = [0; VALUE_HIDDEN];
@@ -204,7 +230,11 @@ impl Weights {
                     simd.pair_products(simd.load(weights), simd.load(line)),
                 );
             }
-            *neuron = total(simd, sums).wrapping_add(*bias).max(0);
+            *neuron = total(simd, sums).wrapping_add(*bias);
+        }
+        for (neuron, weights) in hidden.iter_mut().zip(&self.value_briefing) {
+            let [score, curve] = [0, 1].map(|at| i32::from(weights[at]) * briefing[at]);
+            *neuron = neuron.wrapping_add(score + curve).max(0);
         }
         let mut logits = [0.0; 3];
         for (outcome, logit) in logits.iter_mut().enumerate() {

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use crate::container::{self, ContainerError};
 use crate::human;
 use crate::nnue::own::{flat, layered};
-use crate::sparse::weights::Shape as Sparse;
+use crate::sparse::weights::{BriefedShape, Shape as Sparse};
 pub use adam::{Parameter, Step};
 pub use nnue::NnueLearner;
 use record::GameRecord;
@@ -55,8 +55,10 @@ pub enum StoredNet {
     Flat(usize),
     /// For [`NnueLearner::layered`].
     Layered(usize),
-    /// For [`SparseLearner`].
+    /// For [`SparseLearner::new`].
     Sparse(usize),
+    /// For [`SparseLearner::briefed`].
+    Briefed(usize),
     /// For [`HumanLearner`].
     Human(usize),
 }
@@ -66,6 +68,8 @@ impl StoredNet {
     pub fn of(file: &[u8]) -> Result<Self, ContainerError> {
         Ok(if container::holds::<Sparse>(file) {
             Self::Sparse(container::open::<Sparse>(file)?.0.width)
+        } else if container::holds::<BriefedShape>(file) {
+            Self::Briefed(container::open::<BriefedShape>(file)?.0.width)
         } else if container::holds::<human::Shape>(file) {
             Self::Human(container::open::<human::Shape>(file)?.0.width)
         } else if container::holds::<layered::Shape>(file) {
@@ -77,8 +81,11 @@ impl StoredNet {
 
     /// The neurons of its first layer.
     pub fn width(self) -> usize {
-        let (Self::Flat(width) | Self::Layered(width) | Self::Sparse(width) | Self::Human(width)) =
-            self;
+        let (Self::Flat(width)
+        | Self::Layered(width)
+        | Self::Sparse(width)
+        | Self::Briefed(width)
+        | Self::Human(width)) = self;
         width
     }
 }

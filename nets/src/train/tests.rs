@@ -140,6 +140,9 @@ fn fuzz_own_nets() {
         SparseLearner::new(128, crate::Device::Cpu, &mut rng(0))
             .unwrap()
             .export(),
+        SparseLearner::briefed(128, crate::Device::Cpu, &mut rng(0))
+            .unwrap()
+            .export(),
         HumanLearner::new(256, crate::Device::Cpu, &mut rng(0))
             .unwrap()
             .export(),
@@ -157,6 +160,21 @@ fn fuzz_own_nets() {
             .map(|net| graph::predict(&net.at(1500), [case].into_iter()));
         nnue.is_ok() || sparse.is_ok() || human.is_ok()
     });
+}
+
+#[test]
+fn a_briefed_net_starts_as_the_plain_one_that_it_is_made_from() {
+    let examples = examples::<SparseLearner>(0..4);
+    let mut plain = SparseLearner::new(128, crate::Device::Cpu, &mut rng(0)).unwrap();
+    let mut briefed = SparseLearner::briefed(128, crate::Device::Cpu, &mut rng(1)).unwrap();
+    let file = plain.export().unwrap();
+    let [plain, briefed] = [&mut plain, &mut briefed].map(|learner| {
+        learner.import(&file).unwrap();
+        let before = learner.run(&examples, None).unwrap();
+        (before, learner.export().unwrap())
+    });
+    assert_eq!(plain.0, briefed.0);
+    assert_eq!(StoredNet::of(&briefed.1).unwrap(), StoredNet::Briefed(128));
 }
 
 #[test]
@@ -223,6 +241,7 @@ fn a_net_comes_back_whole_from_its_file() {
     assert_import_undoes_export(|rng| NnueLearner::layered(128, rng));
     assert_import_undoes_export(|rng| HumanLearner::new(256, crate::Device::Cpu, rng));
     assert_import_undoes_export(|rng| SparseLearner::new(128, crate::Device::Cpu, rng));
+    assert_import_undoes_export(|rng| SparseLearner::briefed(128, crate::Device::Cpu, rng));
 }
 
 #[test]

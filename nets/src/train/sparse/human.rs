@@ -49,6 +49,7 @@ fn batch(examples: &[Example], has_past: bool) -> Batch {
             || features.describe(&example.position, trail, rating, &example.moves()),
         );
         Described {
+            briefing: Default::default(),
             inputs: features.inputs,
             move_rows: features.moves.into_flattened(),
             chances: Some(example.person.chances()),

@@ -11,6 +11,7 @@ use super::ops::Ops;
 use super::trunk::Wiring;
 use crate::Device;
 use crate::container::{self, Contents, Draft};
+use crate::sparse::briefing::{BRIEFING, Briefing};
 use crate::sparse::features::{MAN_INPUTS, PLACEMENTS, STATES};
 use crate::sparse::weights::{Layout, NEURON_ONE, SUM_ONE, VALUE_HIDDEN, WEIGHT_ONE, WIDTH_RULE};
 use crate::train::adam::uniform;
@@ -30,6 +31,7 @@ pub struct Batch {
     /// The one after the last input stands for the bias.
     inputs: Arc<Lists>,
     moves: Arc<Lists>,
+    briefings: Vec<f32>,
     pub targets: Targets,
 }
 
@@ -37,6 +39,7 @@ pub struct Batch {
 pub struct Described<'a> {
     pub inputs: Vec<u16>,
     pub move_rows: Vec<u16>,
+    pub briefing: Briefing,
     pub chances: Option<[f32; 3]>,
     pub policy: &'a Policy,
 }
@@ -44,6 +47,9 @@ pub struct Described<'a> {
 impl Batch {
     pub fn of(layout: Layout, examples: Vec<Described<'_>>) -> Self {
         let (mut inputs, mut moves, mut targets) = <(Lists, Lists, Targets)>::default();
+        let briefings = examples.iter().flat_map(|example| example.briefing);
+        let briefings = briefings.map(|input| input as f32 * WEIGHT_ONE as f32 / SUM_ONE);
+        let briefings = briefings.collect();
         for example in examples {
             let active = example.inputs.into_iter().map(u32::from);
             inputs.push(active.chain([layout.inputs as u32]));
@@ -55,6 +61,7 @@ impl Batch {
         Self {
             inputs: Arc::new(inputs),
             moves: Arc::new(moves),
+            briefings,
             targets,
         }
     }
@@ -123,6 +130,10 @@ impl Model {
                 HEAD_LIMIT,
             );
         }
+        if layout.is_briefed {
+            let silent = vec![0.0; VALUE_HIDDEN * BRIEFING];
+            store.add(&[VALUE_HIDDEN, BRIEFING], silent, HEAD_LIMIT);
+        }
         let device = graph::open(device)?;
         Ok(Self {
             store,
@@ -145,7 +156,12 @@ impl Model {
             inputs: Arc::clone(&batch.inputs),
             read: (batch.moves.count(), self.layout.policy_width),
         };
-        let [activations, sums] = self.ops.trunk(&weights[0], &weights[2], wiring)?;
+        let [activations, mut sums] = self.ops.trunk(&weights[0], &weights[2], wiring)?;
+        if let Some(of_briefing) = weights.get(6) {
+            let shape = (batch.inputs.count(), BRIEFING);
+            let briefings = Tensor::from_slice(&batch.briefings, shape, &self.device)?;
+            sums = (sums + briefings.matmul(&of_briefing.t()?)?)?;
+        }
         let output = Linear::new(weights[4].clone(), Some(weights[5].clone()));
         Ok(Logits {
             outcomes: output.forward(&sums.broadcast_add(&weights[3])?.relu()?)?,
@@ -181,14 +197,19 @@ impl Model {
             inputs,
             policy_rows,
             policy_width,
+            is_briefed,
         } = self.layout;
         let (values, width) = (|at: usize| &self.store.0[at].0.values, self.width);
         let trunk = quantised(&self.factors.sum(values(0), width), NEURON_ONE.into());
         let (trunk, bias) = trunk.split_at(inputs * width);
         let [policy, hidden, wdl] = [1, 2, 4].map(|at| quantised(values(at), WEIGHT_ONE as f32));
         let [hidden_bias, wdl_bias] = [3, 5].map(|at| quantised_wide(values(at), SUM_ONE));
+        let briefing = is_briefed.then(|| quantised(values(6), WEIGHT_ONE as f32));
 
         let mut file = Draft::default();
+        if let Some(briefing) = &briefing {
+            file.add("briefing.weight", &[VALUE_HIDDEN, BRIEFING], briefing)?;
+        }
         file.add("trunk.weight", &[inputs, width], trunk)?;
         file.add("trunk.bias", &[width], bias)?;
         file.add("policy.weight", &[policy_rows, policy_width], &policy)?;
@@ -199,14 +220,17 @@ impl Model {
         Ok(file.finish(&shape(width))?)
     }
 
-    /// A narrower net fills the first neurons. The others stay as they are, and at first nothing reads them.
+    /// A narrower net fills the first neurons. The others stay as they are, and at first nothing reads them,
+    /// nor a briefing that the file lacks.
     pub fn import(&mut self, file: &[u8]) -> Result<(), TrainError> {
         let Layout {
             inputs,
             policy_rows,
             policy_width,
+            ..
         } = self.layout;
-        let (tensors, width) = (container::tensors(file)?, StoredNet::of(file)?.width());
+        let (tensors, stored) = (container::tensors(file)?, StoredNet::of(file)?);
+        let width = stored.width();
         let (neuron_one, one) = (NEURON_ONE.into(), WEIGHT_ONE as f32);
         let mut trunk = tensors.floats::<i16>("trunk.weight", &[inputs, width], neuron_one)?;
         // A whole row may pass the limit that each of its parts keeps to.
@@ -233,7 +257,7 @@ impl Model {
             wide
         };
         let hidden = tensors.floats::<i16>("hidden.weight", &[VALUE_HIDDEN, width], one)?;
-        let values = [
+        let mut values = vec![
             widened(trunk, self.store.0[0].0.values.clone()),
             tensors.floats::<i16>("policy.weight", &[policy_rows, policy_width], one)?,
             widened(hidden, vec![0.0; VALUE_HIDDEN * self.width]),
@@ -241,6 +265,13 @@ impl Model {
             tensors.floats::<i16>("wdl.weight", &[3, VALUE_HIDDEN], one)?,
             tensors.floats::<i32>("wdl.bias", &[3], SUM_ONE)?,
         ];
+        if let StoredNet::Briefed(_) = stored {
+            values.push(tensors.floats::<i16>(
+                "briefing.weight",
+                &[VALUE_HIDDEN, BRIEFING],
+                one,
+            )?);
+        }
         for (parameter, values) in self.store.parameters().into_iter().zip(values) {
             parameter.values = values;
         }

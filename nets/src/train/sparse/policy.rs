@@ -11,14 +11,16 @@ use rayon::prelude::*;
 
 use super::model::{Batch, Described, Model};
 use super::ops::Ops;
+use crate::isa::InstructionSet;
 use crate::simd::vectorised;
+use crate::sparse::briefing::Briefer;
 use crate::sparse::features::Features;
-use crate::sparse::weights::{LAYOUT, Shape};
+use crate::sparse::weights::{BRIEFED_LAYOUT, BriefedShape, LAYOUT, Shape};
 use crate::train::graph;
 use crate::train::record::{GameRecord, MoveLabels};
 use crate::train::targets::{self, Policy};
 use crate::train::{Disagreement, Learner, Loss, Parameter, Step, TrainError};
-use crate::{Device, sparse};
+use crate::{Device, embedded, nnue, sparse};
 
 /// The value's errors are far smaller than the policy's, and matter more to the search.
 const VALUE_WEIGHT: f64 = 8.0;
@@ -52,8 +54,11 @@ fn in_order(examples: &[Example]) -> Vec<&Example> {
     examples
 }
 
-fn batch(examples: &[&Example]) -> Batch {
-    let described = examples.par_iter().map(|example| {
+fn batch(examples: &[&Example], briefer: Option<&nnue::Network>) -> Batch {
+    let briefer = || briefer.map(|net| Briefer::new(net, InstructionSet::best()));
+    // A briefer is too large to make for a few examples.
+    let examples = examples.par_iter().with_min_len(256);
+    let described = examples.map_init(briefer, |briefer, example| {
         let (mut features, moves) = (Features::default(), example.moves());
         vectorised(
             #[inline(always)]
@@ -62,6 +67,7 @@ fn batch(examples: &[&Example]) -> Batch {
         Described {
             inputs: features.inputs.to_vec(),
             move_rows: features.moves.into_flattened(),
+            briefing: (briefer.as_mut()).map_or([0, 0], |briefer| briefer.brief(&example.position)),
             chances: example.chances,
             policy: &example.policy,
         }
@@ -70,17 +76,30 @@ fn batch(examples: &[&Example]) -> Batch {
 }
 
 /// Trains a sparse net for `WeightsFile`.
-pub struct SparseLearner(pub(super) Model);
+pub struct SparseLearner {
+    pub(super) model: Model,
+    briefer: Option<nnue::Network>,
+}
 
 impl SparseLearner {
     /// A net with random weights.
     pub fn new(width: usize, device: Device, rng: &mut ChaCha8Rng) -> Result<Self, TrainError> {
-        Model::new(LAYOUT, Ops::move_logits, width, device, rng).map(Self)
+        Ok(Self {
+            model: Model::new(LAYOUT, Ops::move_logits, width, device, rng)?,
+            briefer: None,
+        })
     }
 
-    #[cfg(test)]
-    pub(super) fn batch(examples: &[Example]) -> Batch {
-        batch(&in_order(examples))
+    /// The same, with the embedded NNUE's score as an input of its value head.
+    pub fn briefed(width: usize, device: Device, rng: &mut ChaCha8Rng) -> Result<Self, TrainError> {
+        Ok(Self {
+            model: Model::new(BRIEFED_LAYOUT, Ops::move_logits, width, device, rng)?,
+            briefer: Some(embedded::nnue()?),
+        })
+    }
+
+    pub(super) fn batch(&self, examples: &[Example]) -> Batch {
+        batch(&in_order(examples), self.briefer.as_ref())
     }
 }
 
@@ -155,19 +174,22 @@ impl Learner for SparseLearner {
     }
 
     fn run(&mut self, examples: &[Example], step: Option<Step>) -> Result<Loss, TrainError> {
-        self.0.run(&batch(&in_order(examples)), VALUE_WEIGHT, step)
+        self.model.run(&self.batch(examples), VALUE_WEIGHT, step)
     }
 
     fn parameters(&mut self) -> Vec<&mut Parameter> {
-        self.0.store.parameters()
+        self.model.store.parameters()
     }
 
     fn export(&mut self) -> Result<Vec<u8>, TrainError> {
-        self.0.export(|width| Shape { width })
+        match self.briefer {
+            Some(_) => self.model.export(|width| BriefedShape { width }),
+            None => self.model.export(|width| Shape { width }),
+        }
     }
 
     fn import(&mut self, file: &[u8]) -> Result<(), TrainError> {
-        self.0.import(file)
+        self.model.import(file)
     }
 
     fn disagreement(
@@ -175,12 +197,12 @@ impl Learner for SparseLearner {
         examples: &[Example],
         exported: &Path,
     ) -> Result<Disagreement, TrainError> {
+        let logits = self.model.logits(&self.batch(examples))?;
         let examples = in_order(examples);
         let net = sparse::Network::load(exported)?.unaided();
         let cases = examples.iter();
         let cases = cases.map(|example| (std::slice::from_ref(&example.position), example.moves()));
         let predictions = graph::predict(&net, cases).map_err(TrainError::Net)?;
-        let logits = self.0.logits(&batch(&examples))?;
         let differences = logits.differences(&predictions, |index, logits| {
             sparse::chances(logits, examples[index].position.halfmoves())
         })?;

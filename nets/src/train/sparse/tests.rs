@@ -8,11 +8,9 @@ use crate::train::tests::{examples, rng};
 
 #[test]
 fn the_cpu_ops_give_the_loss_and_gradients_of_the_plain_graph() {
-    let learner = SparseLearner::new(256, Device::Cpu, &mut rng(0)).unwrap();
-    assert_ops_agree(
-        learner.0,
-        &SparseLearner::batch(&examples::<SparseLearner>(0..1)),
-    );
+    let learner = SparseLearner::briefed(256, Device::Cpu, &mut rng(0)).unwrap();
+    let batch = learner.batch(&examples::<SparseLearner>(0..1));
+    assert_ops_agree(learner.model, &batch);
     let learner = HumanLearner::new(384, Device::Cpu, &mut rng(0)).unwrap();
     assert_ops_agree(
         learner.0,
