@@ -6,6 +6,9 @@
 //!
 //! The steps are those of any engine's net, in miniature: describe a position (`placement`), get
 //! labels (`solve`), fit a net to them (`net`), and search with it (`play`).
+//!
+//! It plays `8/8/8/8/8/2k5/1R6/K7 w` against perfect defence and prints the game, in about two
+//! minutes. No position is held out, since the net's job is to store the whole table.
 
 mod net;
 mod placement;

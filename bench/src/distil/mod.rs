@@ -14,7 +14,7 @@ use hybrid::catalogue::Slot;
 use serde::{Deserialize, Serialize};
 
 use crate::{datagen, files, nnue_eval, train};
-use recipe::{PORTIONS, PUPILS, Portion, Pupil};
+use recipe::{KEPT_ROUNDS, PORTIONS, PUPILS, Portion, Pupil};
 
 const RECORD: &str = "distil.json";
 const VERSION: u32 = 1;
@@ -179,12 +179,13 @@ impl Round<'_> {
         self.args.out.join(format!("round-{number}"))
     }
 
-    fn data_folder(&self) -> PathBuf {
-        self.folder(self.number).join("data")
+    fn data_folder(&self, number: u32) -> PathBuf {
+        self.folder(number).join("data")
     }
 
-    fn data(&self, portion: &Portion) -> PathBuf {
-        self.data_folder().join(format!("{}.data", portion.name))
+    fn data(&self, number: u32, portion: &Portion) -> PathBuf {
+        self.data_folder(number)
+            .join(format!("{}.data", portion.name))
     }
 
     /// The last round's run, which keeps finer weights than its net, or failing that its net.
@@ -200,7 +201,7 @@ impl Round<'_> {
     }
 
     fn run(&self) -> Result<()> {
-        let folder = self.data_folder();
+        let folder = self.data_folder(self.number);
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         let tree_net = self.start(1).map(|start| match start.is_dir() {
             true => start.join(PUPILS[1].file_name()),
@@ -214,7 +215,7 @@ impl Round<'_> {
             self.make(index, portion, tree_net.as_deref())?;
         }
         for pupil in 0..PUPILS.len() {
-            self.teach(pupil, &portions)?;
+            self.teach(pupil)?;
         }
         for pupil in &PUPILS {
             let net = self
@@ -238,18 +239,19 @@ impl Round<'_> {
         words.text(&format!("datagen {source} --games {games} --seed {seed}"));
         words
             .path("--eval-file", &self.args.teacher)
-            .path("--out", &self.data(portion));
+            .path("--out", &self.data(self.number, portion));
         if let Some(net) = tree_net.filter(|_| portion.needs_policy) {
             words.path("--weights", net);
         }
         self.perform(&format!("making {} games", portion.name), words)
     }
 
-    fn teach(&self, pupil: usize, portions: &[&Portion]) -> Result<()> {
+    fn teach(&self, pupil: usize) -> Result<()> {
         let Pupil {
             name,
             shape,
             training,
+            rounds: kept,
         } = PUPILS[pupil];
         let (number, rounds, seed) = (self.number, self.args.rounds, self.seed());
         let mut words = Words::default();
@@ -261,11 +263,17 @@ impl Round<'_> {
             Some(start) => words.path("--init", &start),
             None => words.text(shape),
         };
-        for portion in portions {
-            let file = std::path::absolute(self.data(portion))?.into_os_string();
-            words
-                .0
-                .extend(std::iter::repeat_n(file, portion.uses[pupil]));
+        for number in (1..=number).rev().take(kept as usize) {
+            for portion in &PORTIONS {
+                let file = std::path::absolute(self.data(number, portion))?;
+                // An earlier round's may have been lost, and a first round may not have made it.
+                if file.exists() {
+                    let file = file.into_os_string();
+                    words
+                        .0
+                        .extend(std::iter::repeat_n(file, portion.uses[pupil]));
+                }
+            }
         }
         self.perform(&format!("training {name}"), words)
     }
@@ -293,11 +301,23 @@ impl Round<'_> {
         }
     }
 
-    /// Of earlier rounds, only the nets and their plots stay.
+    /// Of earlier rounds, only the nets, their plots and the games that are still to be learnt from stay.
     fn clear_away(&self) -> Result<()> {
-        let folder = self.data_folder();
-        fs::remove_dir_all(&folder)
-            .with_context(|| format!("cannot remove {}", folder.display()))?;
+        let is_last = self.number == self.args.rounds;
+        for (age, number) in (1..=KEPT_ROUNDS).zip((1..=self.number).rev()) {
+            let is_spent =
+                |portion: &&Portion| is_last || age == KEPT_ROUNDS || portion.uses[1] == 0;
+            let files = PORTIONS
+                .iter()
+                .filter(is_spent)
+                .map(|portion| self.data(number, portion));
+            for file in files.filter(|file| file.exists()) {
+                fs::remove_file(&file)
+                    .with_context(|| format!("cannot remove {}", file.display()))?;
+            }
+            // This fails for a folder that still has games, as it should.
+            let _ = fs::remove_dir(self.data_folder(number));
+        }
         for pupil in &PUPILS {
             train::drop_checkpoint(&self.folder(self.number - 1).join(pupil.name));
         }

@@ -1,5 +1,9 @@
 //! What one round makes and learns from, as arguments of `datagen` and `train`.
 
+/// The policy/value net learns from the games of so many rounds. Their labels are dear, and it would
+/// learn one round's by heart if it went through them as often.
+pub const KEPT_ROUNDS: u32 = 4;
+
 /// One file of games.
 pub struct Portion {
     pub name: &'static str,
@@ -25,7 +29,7 @@ pub const PORTIONS: [Portion; 4] = [
         games: 200,
         source: "alphabeta --depth 8 --side-lines 0",
         needs_policy: false,
-        uses: [2, 2],
+        uses: [2, 1],
     },
     Portion {
         name: "static",
@@ -49,6 +53,8 @@ pub struct Pupil {
     /// Unless it starts from a net, which has its own.
     pub shape: &'static str,
     pub training: &'static str,
+    /// The latest rounds whose games it learns from.
+    pub rounds: u32,
 }
 
 pub const PUPILS: [Pupil; 2] = [
@@ -56,10 +62,12 @@ pub const PUPILS: [Pupil; 2] = [
         name: "nnue",
         shape: "--shape layered --width 768",
         training: "--epochs 2 --batch 8192 --learning-rate 0.001 --buffer 4000000",
+        rounds: 1,
     },
     Pupil {
         name: "policy",
         shape: "--shape briefed --width 256",
-        training: "--epochs 3 --batch 4096 --learning-rate 0.002 --buffer 4000000",
+        training: "--epochs 1 --batch 4096 --learning-rate 0.002 --buffer 4000000",
+        rounds: KEPT_ROUNDS,
     },
 ];

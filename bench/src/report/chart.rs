@@ -14,6 +14,8 @@ const COLOURS: [u32; 6] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x5
 const GREY: RGBColor = RGBColor(136, 136, 136);
 const SIZE: (u32, u32) = (520, 280);
 const TICKS: usize = 8;
+/// Anything beyond is left out: an axis whose length overflows would get ticks without end.
+pub const LARGEST: f64 = 1e15;
 /// Shorter series get a dot on each point.
 const MAX_DOTS: usize = 24;
 
@@ -53,18 +55,26 @@ impl Point {
 
 /// A little more than the finite values cover, and never empty.
 fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
-    let finite = values.filter(|value| value.is_finite());
+    let finite = values.filter(|value| value.abs() < LARGEST);
     let extremes = finite.map(|value| (value, value));
     let (low, high) = extremes
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         .unwrap_or((0.0, 1.0));
     // Adding one to a huge number would leave it as it is.
-    let unit = (low.abs() * 1e-3).max(1.0);
+    let unit = (low.abs() * 1e-6).max(1.0);
     let margin = match high - low < 1e-6 * unit {
         true => unit,
         false => (high - low) / 30.0,
     };
     low - margin..high + margin
+}
+
+/// A tick's value, to the digits that tell it from its neighbours.
+fn tick_name(value: f64, axis: &Range<f64>) -> String {
+    let places = (2.0 - (axis.end - axis.start).log10().floor()).max(0.0) as usize;
+    let rounded: f64 = format!("{value:.places$}").parse().unwrap_or(value);
+    // Adding zero takes the sign from -0.
+    (rounded + 0.0).to_string()
 }
 
 impl Chart {
@@ -96,9 +106,9 @@ impl Chart {
         Ok(svg)
     }
 
-    fn x_name(&self, x: f64) -> String {
+    fn x_name(&self, x: f64, axis: &Range<f64>) -> String {
         if self.categories.is_empty() {
-            return format!("{}", x as f32 + 0.0);
+            return tick_name(x, axis);
         }
         let is_place = (x - x.round()).abs() < 1e-6 && x > -0.5;
         let name = self.categories.get(x.round() as usize);
@@ -109,12 +119,16 @@ impl Chart {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let bands = points().filter_map(|point| point.interval).flatten();
         let heights = points().map(|point| point.y).chain(bands);
-        let across = span(points().map(|point| point.x));
+        let across = match self.categories.len() {
+            0 => span(points().map(|point| point.x)),
+            count => -0.5..count as f64 - 0.5,
+        };
         let up = span(heights.chain(self.rules.iter().copied()));
 
         let area = backend.into_drawing_area();
         let mut plot = ChartBuilder::on(&area)
             .margin(10)
+            .margin_right(24)
             .x_label_area_size(36)
             .y_label_area_size(60)
             .build_cartesian_2d(across.clone(), up.clone())?;
@@ -125,8 +139,8 @@ impl Chart {
             .axis_style(GREY.mix(0.5))
             .x_labels(TICKS.max(2 * self.categories.len()))
             .y_labels(TICKS)
-            .x_label_formatter(&|&x| self.x_name(x))
-            .y_label_formatter(&|&y| format!("{}", y as f32 + 0.0))
+            .x_label_formatter(&|&x| self.x_name(x, &across))
+            .y_label_formatter(&|&y| tick_name(y, &up))
             .x_desc(&self.x_label)
             .y_desc(self.y_label)
             .draw()?;
@@ -148,7 +162,7 @@ impl Chart {
 
 impl Series {
     fn finite(&self) -> impl DoubleEndedIterator<Item = &Point> {
-        self.points.iter().filter(|point| point.y.is_finite())
+        (self.points.iter()).filter(|point| point.x.abs() < LARGEST && point.y.abs() < LARGEST)
     }
 
     fn line(&self) -> Vec<(f64, f64)> {
@@ -164,5 +178,34 @@ impl Series {
             })
         };
         edge(0).chain(edge(1).rev()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn drawn(values: &[f64]) -> String {
+        let points = values.iter().map(|&value| Point::new(value, value));
+        let series = Series {
+            name: String::new(),
+            points: points.collect(),
+        };
+        Chart::new("", "", "", vec![series]).svg().unwrap()
+    }
+
+    #[test]
+    fn ticks_are_short_and_no_value_is_too_odd_to_draw() {
+        let small = drawn(&[-0.3, 0.1, 0.3]);
+        assert!(small.contains("\n0\n") && !small.contains("0000"));
+        assert!(drawn(&[100_000_001.0, 100_000_003.0]).contains("100000002"));
+        for odd in [
+            &[][..],
+            &[5.0],
+            &[1e308, -1e308],
+            &[f64::NAN, f64::INFINITY],
+        ] {
+            assert!(drawn(odd).contains("</svg>"));
+        }
     }
 }

@@ -105,7 +105,12 @@ pub fn add_curves(document: &mut Document, standings: &Standings) {
 pub fn sweep_chart(option: &str, values: &[String], standings: &Standings) -> Chart {
     let numbers: Option<Vec<f64>> = values
         .iter()
-        .map(|value| value.parse().ok().filter(|number: &f64| number.is_finite()))
+        .map(|value| {
+            value
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.abs() < super::chart::LARGEST)
+        })
         .collect();
     let place = |seat: usize| {
         numbers

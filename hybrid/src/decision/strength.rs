@@ -1,6 +1,6 @@
 //! An estimate of each search's strength alone, from its evaluator's grade and its work.
 //!
-//! `docs/hybrid.md` names the matches that the constants were fitted to.
+//! `docs/hybrid.md` says what the constants were fitted to.
 
 use crate::exam::Grade;
 

@@ -1,6 +1,6 @@
-//! The table of Stockfish's architectures. A new release is a row here and a word in
-//! the refusal, with a set of
-//! [`Inputs`](super::inputs::Inputs) or a [`StoredStack`] if it brings new ones.
+//! The table of Stockfish's architectures. A new release is a row here, with a set of
+//! [`Inputs`](super::inputs::Inputs) or a [`StoredStack`] if it brings new ones. Name it too in
+//! `SUPPORTED`, in `file/error.rs`.
 
 use std::path::Path;
 

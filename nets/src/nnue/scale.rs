@@ -1,4 +1,8 @@
 //! Turns a net's output into normalised values. `docs/evaluators.md` says how the scales were set.
+//!
+//! A score is `100 cp × (psqt + positional) / H × (1 + A × pieces / 62 + B × pawns / 16)`, where
+//! `H` is the output worth 100 cp with bare kings, and `A` and `B` approximate the material scaling of
+//! the net's own release.
 
 use engine_core::{Evaluation, Position, Role, value};
 
