@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use bytemuck::cast_slice;
 use engine_core::prefetch;
 
-use super::inputs::MAX_RELATIONS;
+use super::inputs::{Inputs, MAX_RELATIONS};
 use crate::simd::{Line, Simd};
 
 /// Every accumulator's neurons are a multiple of this many lines.
@@ -15,10 +15,10 @@ pub const BLOCK: usize = 4;
 pub const OFF: usize = 0;
 pub const ON: usize = 1;
 
-/// The rows of weights to subtract and to add.
+/// The rows to subtract and to add, by the size of their weights.
 pub struct Changes<'a> {
-    men: [ArrayVec<&'a [Line], 32>; 2],
-    relations: [ArrayVec<&'a [Line], MAX_RELATIONS>; 2],
+    words: [ArrayVec<&'a [Line], 32>; 2],
+    bytes: [ArrayVec<&'a [Line], MAX_RELATIONS>; 2],
 }
 
 impl<'a> Changes<'a> {
@@ -26,21 +26,24 @@ impl<'a> Changes<'a> {
     pub fn new() -> Self {
         // A constant array of empty lists would be zeroed in full at every update.
         Self {
-            men: from_fn(|_| ArrayVec::new()),
-            relations: from_fn(|_| ArrayVec::new()),
+            words: from_fn(|_| ArrayVec::new()),
+            bytes: from_fn(|_| ArrayVec::new()),
         }
     }
 
     #[inline(always)]
-    pub fn add_man(&mut self, state: usize, row: &'a [Line]) {
+    pub fn add_man<I: Inputs>(&mut self, state: usize, row: &'a [Line]) {
         start_loading(row);
-        self.men[state].push(row);
+        match I::HAS_BYTE_ROWS {
+            true => self.bytes[state].push(row),
+            false => self.words[state].push(row),
+        }
     }
 
     #[inline(always)]
     pub fn add_relation(&mut self, state: usize, row: &'a [Line]) {
         start_loading(row);
-        self.relations[state].push(row);
+        self.bytes[state].push(row);
     }
 
     #[inline(always)]
@@ -57,12 +60,12 @@ impl<'a> Changes<'a> {
         }
 
         let mut psqt = simd.load(&source[last]);
-        for rows in [&self.men[OFF][..], &self.relations[OFF]] {
+        for rows in [&self.words[OFF][..], &self.bytes[OFF]] {
             for row in rows {
                 psqt = simd.sub32(psqt, simd.load(&row[row.len() - 1]));
             }
         }
-        for rows in [&self.men[ON][..], &self.relations[ON]] {
+        for rows in [&self.words[ON][..], &self.bytes[ON]] {
             for row in rows {
                 psqt = simd.add32(psqt, simd.load(&row[row.len() - 1]));
             }
@@ -81,22 +84,22 @@ impl<'a> Changes<'a> {
     ) {
         let (words, bytes) = (at..at + N, at / 2..at / 2 + N / 2);
         let mut tile: [_; N] = load(simd, &source[at..]);
-        for row in &self.men[OFF] {
+        for row in &self.words[OFF] {
             for (sum, line) in tile.iter_mut().zip(&row[words.clone()]) {
                 *sum = simd.sub16(*sum, simd.load(line));
             }
         }
-        for row in &self.men[ON] {
+        for row in &self.words[ON] {
             for (sum, line) in tile.iter_mut().zip(&row[words.clone()]) {
                 *sum = simd.add16(*sum, simd.load(line));
             }
         }
-        for row in &self.relations[OFF] {
+        for row in &self.bytes[OFF] {
             for (sum, half) in tile.iter_mut().zip(cast_slice(&row[bytes.clone()])) {
                 *sum = simd.sub16(*sum, simd.widen(half));
             }
         }
-        for row in &self.relations[ON] {
+        for row in &self.bytes[ON] {
             for (sum, half) in tile.iter_mut().zip(cast_slice(&row[bytes.clone()])) {
                 *sum = simd.add16(*sum, simd.widen(half));
             }

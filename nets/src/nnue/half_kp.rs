@@ -34,7 +34,7 @@ impl HalfKpNet {
         for place in 0..format.width {
             neurons[place - place % (2 * LANES) + packed_lane(place)] = place;
         }
-        transformer.reorder(&neurons);
+        transformer.reorder::<HalfKp>(&neurons);
 
         let mut numbers = file.layers();
         format.check_layers(&mut numbers)?;

@@ -45,6 +45,8 @@ impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
     const CEILING: i16 = (1 << BITS) - 1;
     /// Leaves seven bits of a product.
     const SHIFT: i32 = 2 * BITS - 7;
+    /// A weight that is a byte counts double.
+    const GAIN_BITS: i32 = I::HAS_BYTE_ROWS as i32;
 
     /// Each neuron of the first half pairs with the same one of the second. `stacks` is told which
     /// product will be at each place.
@@ -55,7 +57,8 @@ impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
         stacks: impl FnOnce(&[usize]) -> Result<Vec<T>, NnueError>,
     ) -> Result<Network, NnueError> {
         let half = transformer.width() / 2;
-        let pairs = sparsity::pairs_by_activity::<I>(&transformer, 1 << Self::SHIFT);
+        let least_product = 1 << (Self::SHIFT - 2 * Self::GAIN_BITS);
+        let pairs = sparsity::pairs_by_activity::<I>(&transformer, least_product);
 
         // Four lines of an accumulator make one of activations: two of neurons, two of partners.
         let mut neurons = vec![0; 2 * half];
@@ -63,7 +66,7 @@ impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
             let lane = place / (2 * LANES) * 4 * LANES + packed_lane(place);
             (neurons[lane], neurons[lane + 2 * LANES]) = (pair, pair + half);
         }
-        transformer.reorder(&neurons);
+        transformer.reorder::<I>(&neurons);
 
         let opponents = pairs.iter().map(|pair| pair + half);
         let order: Vec<usize> = pairs.iter().copied().chain(opponents).collect();
@@ -76,14 +79,23 @@ impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
         })))
     }
 
+    #[inline(always)]
+    fn clipped<S: Simd>(simd: S, neurons: &Line) -> S::Vector {
+        let sums = simd.load(neurons);
+        match Self::GAIN_BITS {
+            0 => simd.clip16(sums, Self::CEILING),
+            _ => simd.clip16(simd.add16(sums, sums), Self::CEILING),
+        }
+    }
+
     /// Each activation is the product of two clipped neurons, shifted down to at most 127.
     #[inline(always)]
     fn multiply_pairs<S: Simd>(simd: S, neurons: &[Line], activations: &mut [Line]) {
         for (lines, activation) in neurons.as_chunks::<4>().0.iter().zip(activations) {
             let mut products = [simd.zero(); 2];
             for (at, product) in products.iter_mut().enumerate() {
-                let neuron = simd.clip16(simd.load(&lines[at]), Self::CEILING);
-                let partner = simd.clip16(simd.load(&lines[at + 2]), Self::CEILING);
+                let neuron = Self::clipped(simd, &lines[at]);
+                let partner = Self::clipped(simd, &lines[at + 2]);
                 *product = simd.shifted_product16(neuron, partner, Self::SHIFT);
             }
             *activation = simd.store(simd.pack(products[0], products[1]));

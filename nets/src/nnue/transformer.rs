@@ -1,13 +1,13 @@
 //! The first layer: a row of weights for each input, summed into an accumulator.
 //!
-//! A row or accumulator is its 16-bit neurons followed by one line of 32-bit PSQT buckets, so
-//! that an input's weights are one run of memory.
+//! A row or accumulator is its neurons followed by one line of 32-bit PSQT buckets, so that an
+//! input's weights are one run of memory. Neurons have 16 bits, and their weights 8 or 16.
 
 use bytemuck::cast_slice_mut;
 
 use super::file::{Block, NetFile, NnueError, PSQT_BUCKETS};
-use super::inputs::Relations;
 use super::inputs::threats::ThreatIndex;
+use super::inputs::{Inputs, Relations};
 use super::rows::Rows;
 use crate::simd::{LANES, Line};
 
@@ -40,24 +40,20 @@ impl Transformer {
         })
     }
 
-    /// From biases and rows as they are stored. Each input's linear weight goes in every bucket.
-    pub fn from_rows<T: Copy>(
+    /// From the bytes of rows of `T`. Each input's linear weight goes in every bucket.
+    pub fn from_rows<T: Copy + Into<i16>>(
         bias: &[T],
-        weights: &[T],
+        weights: &[u8],
         linear: &[i32],
-        read: impl Fn(T) -> i16,
     ) -> Result<Self, NnueError> {
-        let fill = |row: &mut [Line], stored: &[T]| {
-            for (weight, &stored) in neurons(row).iter_mut().zip(stored) {
-                *weight = read(stored);
-            }
-        };
         let mut biases = vec![Line::ZERO; bias.len() / LANES + 1];
-        fill(&mut biases, bias);
-        let mut men = Rows::zeroed(linear.len(), biases.len())?;
-        for ((row, weights), &linear) in men.iter_mut().zip(weights.chunks(bias.len())).zip(linear)
-        {
-            fill(row, weights);
+        for (neuron, &stored) in neurons::<i16>(&mut biases).iter_mut().zip(bias) {
+            *neuron = stored.into();
+        }
+        let row_bytes = size_of_val(bias);
+        let mut men = Rows::zeroed(linear.len(), row_bytes / size_of::<Line>() + 1)?;
+        for ((row, weights), &linear) in men.iter_mut().zip(weights.chunks(row_bytes)).zip(linear) {
+            neurons(row).copy_from_slice(weights);
             psqt(row).fill(linear);
         }
         Ok(Self {
@@ -69,8 +65,12 @@ impl Transformer {
     }
 
     /// Moves the neuron numbered `order[lane]` to each lane.
-    pub fn reorder(&mut self, order: &[usize]) {
-        reorder_rows::<i16>(self.men.iter_mut().chain([&mut self.biases[..]]), order);
+    pub fn reorder<I: Inputs>(&mut self, order: &[usize]) {
+        reorder_rows::<i16>([&mut self.biases[..]].into_iter(), order);
+        match I::HAS_BYTE_ROWS {
+            true => reorder_rows::<i8>(self.men.iter_mut(), order),
+            false => reorder_rows::<i16>(self.men.iter_mut(), order),
+        }
         reorder_rows::<i8>(self.relations.iter_mut(), order);
     }
 

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use bytemuck::cast_slice;
 use engine_core::Bitboard;
 
 use super::board::Board;
@@ -68,28 +69,29 @@ impl<const SIDES: usize> Update<'_, SIDES> {
             let target = &mut self.target[side * stride..][..stride];
             // Equal lengths let the compiler drop the loop's bounds checks.
             let blocks = stride / BLOCK;
-            let mut off_blocks: [&[[Line; BLOCK]]; LEFT] = [&[]; LEFT];
-            for (blocks_of_row, rows) in off_blocks.iter_mut().zip(&off) {
-                *blocks_of_row = &rows[side].as_chunks().0[..blocks];
+            let lines = blocks * BLOCK / (1 + usize::from(I::HAS_BYTE_ROWS));
+            let mut off_rows: [&[Line]; LEFT] = [&[]; LEFT];
+            for (row, rows) in off_rows.iter_mut().zip(&off) {
+                *row = &rows[side][..lines];
             }
-            let on_blocks = &on[side].as_chunks::<BLOCK>().0[..blocks];
+            let on_row = &on[side][..lines];
             let source_blocks = &source.as_chunks::<BLOCK>().0[..blocks];
             let target_blocks = &mut target.as_chunks_mut::<BLOCK>().0[..blocks];
             for block in 0..blocks {
                 let mut tile: [_; BLOCK] = load(simd, &source_blocks[block]);
                 for at in 0..BLOCK {
-                    tile[at] = simd.add16(tile[at], simd.load(&on_blocks[block][at]));
-                    for row in off_blocks {
-                        tile[at] = simd.sub16(tile[at], simd.load(&row[block][at]));
+                    tile[at] = simd.add16(tile[at], weights::<I, S>(simd, on_row, block, at));
+                    for row in off_rows {
+                        tile[at] = simd.sub16(tile[at], weights::<I, S>(simd, row, block, at));
                     }
                     target_blocks[block][at] = simd.store(tile[at]);
                 }
             }
 
             let last = stride - 1;
-            let mut psqt = simd.add32(simd.load(&source[last]), simd.load(&on[side][last]));
+            let mut psqt = simd.add32(simd.load(&source[last]), simd.load(&on[side][lines]));
             for rows in &off {
-                psqt = simd.sub32(psqt, simd.load(&rows[side][last]));
+                psqt = simd.sub32(psqt, simd.load(&rows[side][lines]));
             }
             target[last] = simd.store(psqt);
         }
@@ -128,7 +130,7 @@ impl<const SIDES: usize> Update<'_, SIDES> {
                 let man = self.boards[state].man_at(square);
                 for (view, changes) in self.views.into_iter().zip(&mut changes) {
                     if let Some(input) = I::input(view, man, square) {
-                        changes.add_man(state, transformer.men.row(input as u32));
+                        changes.add_man::<I>(state, transformer.men.row(input as u32));
                     }
                 }
             }
@@ -154,5 +156,14 @@ impl<const SIDES: usize> Update<'_, SIDES> {
             let source = &self.source[side * stride..][..stride];
             changes.apply(simd, source, &mut self.target[side * stride..][..stride]);
         }
+    }
+}
+
+/// A man's weights for one line of an accumulator.
+#[inline(always)]
+fn weights<I: Inputs, S: Simd>(simd: S, row: &[Line], block: usize, at: usize) -> S::Vector {
+    match I::HAS_BYTE_ROWS {
+        true => simd.widen(&cast_slice(&row.as_chunks::<{ BLOCK / 2 }>().0[block])[at]),
+        false => simd.load(&row.as_chunks::<BLOCK>().0[block][at]),
     }
 }

@@ -35,6 +35,8 @@ impl View {
 /// instruction set.
 pub trait Inputs: 'static {
     const RELATIONS: Option<Relations> = None;
+    /// Whether a man's weights have 8 bits, and not 16.
+    const HAS_BYTE_ROWS: bool = false;
 
     fn view(side: Color, king: Square) -> View;
 

@@ -35,6 +35,7 @@ pub struct Buckets;
 
 impl KingBuckets for Buckets {
     const COUNT: usize = 4;
+    type Weight = i16;
 
     #[inline(always)]
     fn bucket(rank: usize, file: usize) -> usize {
@@ -57,18 +58,9 @@ struct Flat {
 pub fn decode(bytes: &[u8]) -> Result<Network, NnueError> {
     let (Shape { width }, tensors) = container::open(bytes)?;
     check_width(width)?;
-    let words = |name, shape: &[usize]| {
-        tensors
-            .bytes::<i16>(name, shape)
-            .map(|bytes| bytes.as_chunks().0)
-    };
+    let linear = tensors.copy::<i32, i32>("input.linear", &[Buckets::INPUTS])?;
     Ok(Network(Arc::new(Flat {
-        transformer: Transformer::from_rows(
-            words("input.bias", &[width])?,
-            words("input.weight", &[Buckets::INPUTS, width])?,
-            &tensors.copy::<i32, i32>("input.linear", &[Buckets::INPUTS])?,
-            i16::from_le_bytes,
-        )?,
+        transformer: Buckets::transformer(&tensors, width, &linear)?,
         output_weights: tensors.copy::<i16, _>("output.weight", &[OUTPUT_BUCKETS, 2, width])?,
         output_biases: tensors.copy::<i32, _>("output.bias", &[OUTPUT_BUCKETS])?,
     })))

@@ -9,7 +9,6 @@ use crate::nnue::layers::{Affine, Scratch};
 use crate::nnue::paired::Paired;
 use crate::nnue::scale::Scale;
 use crate::nnue::stacks::Stack;
-use crate::nnue::transformer::Transformer;
 use crate::nnue::{Network, NnueError};
 use crate::simd::{LANES, Line, QUADS, Simd};
 
@@ -39,6 +38,7 @@ pub struct Buckets;
 
 impl KingBuckets for Buckets {
     const COUNT: usize = 12;
+    type Weight = i8;
 
     #[inline(always)]
     fn bucket(rank: usize, file: usize) -> usize {
@@ -56,12 +56,7 @@ pub fn decode(bytes: &[u8]) -> Result<Network, NnueError> {
     // `Paired` halves the difference of the two sides' sums.
     let linear = tensors.copy::<i32, i32>("input.linear", &[Buckets::INPUTS])?;
     let linear = Vec::from_iter(linear.iter().map(|weight| weight.wrapping_mul(2)));
-    let transformer = Transformer::from_rows(
-        cast_slice(tensors.bytes::<i8>("input.bias", &[width])?),
-        cast_slice(tensors.bytes::<i8>("input.weight", &[Buckets::INPUTS, width])?),
-        &linear,
-        |weight: i8| i16::from(weight) * ((1 << NEURON_BITS) / BYTE_ONE) as i16,
-    )?;
+    let transformer = Buckets::transformer(&tensors, width, &linear)?;
 
     const BUCKETS: usize = OUTPUT_BUCKETS;
     let second = tensors.bytes::<i8>("second.weight", &[BUCKETS, SECOND, width])?;

@@ -8,8 +8,9 @@ use engine_core::{Color, Position, Square};
 
 use super::board::Man;
 use super::inputs::{Inputs, View, kingside_flip};
+use super::transformer::Transformer;
 use super::{Network, NnueError};
-use crate::container::{self, ContainerError};
+use crate::container::{self, ContainerError, Element, Tensors};
 use crate::simd::LANES;
 
 /// Six kinds of man for each side, on each square.
@@ -49,12 +50,29 @@ pub fn output_bucket(position: &Position) -> usize {
 pub trait KingBuckets: 'static {
     const COUNT: usize;
     const INPUTS: usize = Self::COUNT * BUCKET_INPUTS;
+    /// The first layer's weights.
+    type Weight: Element + Into<i16>;
 
     /// `file` is 0 for the e-file.
     fn bucket(rank: usize, file: usize) -> usize;
+
+    /// A file's first layer, with this bypass.
+    fn transformer(
+        tensors: &Tensors,
+        width: usize,
+        linear: &[i32],
+    ) -> Result<Transformer, NnueError> {
+        Transformer::from_rows(
+            &tensors.copy::<Self::Weight, Self::Weight>("input.bias", &[width])?,
+            tensors.bytes::<Self::Weight>("input.weight", &[Self::INPUTS, width])?,
+            linear,
+        )
+    }
 }
 
 impl<K: KingBuckets> Inputs for K {
+    const HAS_BYTE_ROWS: bool = size_of::<K::Weight>() == 1;
+
     #[inline(always)]
     fn view(side: Color, king: Square) -> View {
         let flip = kingside_flip(side, king);
