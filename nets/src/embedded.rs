@@ -78,7 +78,7 @@ pub(crate) mod tests {
             bytes[at..][..new.len()].copy_from_slice(new.as_bytes());
             refusal(&bytes)
         };
-        assert!(refusal(POLICY).contains("holds a Tribune sparse policy/value net"));
+        assert!(refusal(POLICY).contains("holds a Tribune briefed policy/value net"));
         assert!(refusal(&NNUE[..NNUE.len() - 1]).contains("truncated"));
         assert!(edited(r#"version\":1"#, r#"version\":2"#).contains("version 2 is unknown"));
         assert!(edited(r#"width\":7"#, r#"width\":5"#).contains("bad width"));

@@ -197,7 +197,11 @@ mod tests {
     #[test]
     fn ticks_are_short_and_no_value_is_too_odd_to_draw() {
         let small = drawn(&[-0.3, 0.1, 0.3]);
-        assert!(small.contains("\n0\n") && !small.contains("0000"));
+        let ticks = Vec::from_iter(small.lines().filter(|line| line.parse::<f64>().is_ok()));
+        assert!(
+            ticks.contains(&"0") && ticks.iter().all(|tick| tick.len() <= 4),
+            "{ticks:?}"
+        );
         assert!(drawn(&[100_000_001.0, 100_000_003.0]).contains("100000002"));
         for odd in [
             &[][..],

@@ -44,6 +44,7 @@ fn a_short_run_keeps_the_depth_the_visits_and_the_verdicts_of_a_long_one() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("spanish");
         let long = analyse(small(mode), &game, Limits::nodes(nodes), &path).unwrap();
+        let mut depth = long.depth;
         for hash_mib in [1, 7] {
             let short = analyse(
                 small(mode).hash_mib(hash_mib),
@@ -56,10 +57,8 @@ fn a_short_run_keeps_the_depth_the_visits_and_the_verdicts_of_a_long_one() {
                 short.depth >= long.depth && visits(&short) >= visits(&long),
                 "{mode}"
             );
-            assert_eq!(
-                short.session.as_ref().unwrap().earlier_depth,
-                Some(long.depth)
-            );
+            assert_eq!(short.session.as_ref().unwrap().earlier_depth, Some(depth));
+            depth = short.depth;
             for known in long.candidates.iter().filter(|own| own.check.is_some()) {
                 assert!(short.candidate(&known.uci).unwrap().check.is_some());
             }

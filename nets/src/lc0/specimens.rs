@@ -11,7 +11,7 @@ use crate::embedded;
 const SPACING: usize = 53;
 const LONGEST_GAME: usize = 150;
 /// Up to this much is added to each move's logit, for variety.
-const NOISE: f32 = 2.0;
+const NOISE: f32 = 1.5;
 
 /// Each position's history, and its legal moves.
 pub struct Specimens(Vec<(Vec<Position>, MoveList)>);

@@ -25,6 +25,8 @@ use weights::{BRIEFED_LAYOUT, Block, BriefedShape, LAYOUT, Shape, Weights};
 /// The net cannot see the fifty-move counter. This much of a lead is gone when that runs out,
 /// which makes the side that is ahead look for progress.
 const FIFTY_MOVE_DAMPING: f32 = 0.5;
+/// A briefed net's values are far better than its policy, so the tree does well to try more moves.
+const BRIEFED_SHARPNESS: f32 = 0.75;
 
 /// The weights of a net, which clones and sessions share.
 #[derive(Clone)]
@@ -33,7 +35,8 @@ pub struct Network {
     /// Whose score a briefed net reads.
     briefer: Option<nnue::Network>,
     instructions: InstructionSet,
-    mates_by_rule: bool,
+    /// Whether its outputs are adjusted for play: mates by rule, and a briefed net's flatter policy.
+    is_aided: bool,
 }
 
 impl Network {
@@ -55,7 +58,7 @@ impl Network {
             weights: Arc::new(Weights::decode(&tensors, layout, width)?),
             briefer: layout.is_briefed.then(embedded::nnue).transpose()?,
             instructions: InstructionSet::best(),
-            mates_by_rule: true,
+            is_aided: true,
         })
     }
 
@@ -73,12 +76,12 @@ impl Network {
     #[must_use]
     pub fn unaided(self) -> Self {
         Self {
-            mates_by_rule: false,
+            is_aided: false,
             ..self
         }
     }
 
-    /// The same policy in less time, with chances that mean nothing.
+    /// The net's own policy in less time, with chances that mean nothing.
     #[cfg(feature = "train")]
     #[must_use]
     pub fn policy_alone(self) -> Self {
@@ -114,7 +117,7 @@ impl Kernel for &Network {
             simd,
             weights: Arc::clone(&self.weights),
             briefer: (self.briefer.as_ref()).map(|net| Briefer::new(net, self.instructions)),
-            mates_by_rule: self.mates_by_rule,
+            is_aided: self.is_aided,
             features: Features::default(),
             activations: self.weights.scratch(),
             predictions: Vec::new(),
@@ -126,7 +129,7 @@ struct Session<S> {
     simd: S,
     weights: Arc<Weights>,
     briefer: Option<Briefer>,
-    mates_by_rule: bool,
+    is_aided: bool,
     features: Features,
     activations: Vec<Block>,
     predictions: Vec<Prediction>,
@@ -148,7 +151,7 @@ impl<S: Simd> EvaluatorSession for Session<S> {
         let simd = self.simd;
         self.predictions.clear();
         for leaf in leaves {
-            if let Some(prediction) = self.mates_by_rule.then(|| mating::predict(leaf)).flatten() {
+            if let Some(prediction) = self.is_aided.then(|| mating::predict(leaf)).flatten() {
                 self.predictions.push(prediction);
                 continue;
             }
@@ -164,7 +167,10 @@ impl<S: Simd> EvaluatorSession for Session<S> {
             );
             let wdl = chances(outcomes, leaf.position().halfmoves());
             let mut prediction = Prediction::new(wdl, logits);
-            if self.mates_by_rule {
+            if self.is_aided {
+                if self.briefer.is_some() {
+                    (prediction.logits.iter_mut()).for_each(|logit| *logit *= BRIEFED_SHARPNESS);
+                }
                 mating::see_mate(leaf, self.features.checks.iter().copied(), &mut prediction);
             }
             self.predictions.push(prediction);

@@ -51,7 +51,7 @@ fn the_policy_alone_has_the_same_logits() {
     let fen = "r1bqkb1r/pppp1ppp/2n2n2/4p3/2B1P3/5N2/PPPP1PPP/RNBQK2R w KQkq - 4 4";
     assert_eq!(
         predict(&net.clone().policy_alone(), fen).1.logits,
-        predict(&net, fen).1.logits
+        predict(&net.unaided(), fen).1.logits
     );
 }
 
