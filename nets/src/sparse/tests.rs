@@ -46,13 +46,15 @@ fn a_position_and_its_mirror_images_look_the_same() {
 
 #[cfg(feature = "train")]
 #[test]
-fn the_policy_alone_has_the_same_logits() {
+fn the_policy_alone_has_the_nets_own_logits_which_play_flattens() {
     let net = crate::embedded::policy().unwrap();
     let fen = "r1bqkb1r/pppp1ppp/2n2n2/4p3/2B1P3/5N2/PPPP1PPP/RNBQK2R w KQkq - 4 4";
-    assert_eq!(
-        predict(&net.clone().policy_alone(), fen).1.logits,
-        predict(&net.unaided(), fen).1.logits
-    );
+    let [alone, own, played] = [net.clone().policy_alone(), net.clone().unaided(), net]
+        .map(|net| predict(&net, fen).1.logits);
+    assert_eq!(alone, own);
+    for (own, played) in own.into_iter().zip(played) {
+        assert_eq!(played, own * BRIEFED_SHARPNESS);
+    }
 }
 
 #[test]

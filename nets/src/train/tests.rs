@@ -276,6 +276,13 @@ fn the_sparse_net_learns_and_its_integers_agree_with_its_floats() {
 }
 
 #[test]
+fn a_briefed_net_learns_and_its_integers_agree_with_its_floats() {
+    let learner = SparseLearner::briefed(256, crate::Device::Cpu, &mut rng(0)).unwrap();
+    let gap = learn_and_export(learner, 2, 15, 0.003);
+    assert!(gap.mean < 0.003 && gap.greatest < 0.03, "{gap:?}");
+}
+
+#[test]
 fn the_model_of_people_learns_and_its_integers_agree_with_its_floats() {
     let learner = HumanLearner::new(256, crate::Device::Cpu, &mut rng(0)).unwrap();
     let gap = learn_and_export(learner, 2, 15, 0.003);

@@ -21,7 +21,7 @@ pub const BYTE_ONE: i32 = 128;
 pub const WORD_ONE: i32 = 1024;
 pub const OUTPUT_WEIGHT_ONE: i32 = 256;
 /// A neuron has a bit more than its weights, and is clipped just short of one.
-pub const NEURON_BITS: i32 = 8;
+pub const NEURON_BITS: i32 = BYTE_ONE.ilog2() as i32 + 1;
 
 /// The shape that a file declares.
 #[derive(Clone, Copy, Serialize, Deserialize)]
