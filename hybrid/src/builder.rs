@@ -92,7 +92,7 @@ impl Builder {
     /// use hybrid::{Game, Limits, Searcher};
     ///
     /// let builder = Searcher::builder().practical_margin(100).opponent_rating(1300);
-    /// let outcome = builder.build()?.search(&Game::new(), Limits::depth(6))?;
+    /// let outcome = builder.threads(1).build()?.search(&Game::new(), Limits::depth(10))?;
     /// assert!(outcome.practical.is_some());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -169,7 +169,7 @@ impl Builder {
     ///     }
     /// }
     ///
-    /// let mut searcher = Searcher::builder().policy_evaluator(Arc::new(Blind::default())).build()?;
+    /// let mut searcher = Searcher::builder().threads(1).policy_evaluator(Arc::new(Blind::default())).build()?;
     /// let outcome = searcher.search(&Game::new(), Limits::nodes(50))?;
     /// assert!(outcome.trust.unwrap().level < 0.1);
     /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -59,7 +59,7 @@ pub struct Outcome {
     ///
     /// let mut game = Game::new();
     /// game.play_uci("e2e4 e7e5 g1f3 d7d6 f1c4 c8g4 b1c3 g7g6 f3e5")?;
-    /// let outcome = Searcher::builder().build()?.search(&game, Limits::nodes(1000))?;
+    /// let outcome = Searcher::builder().threads(1).build()?.search(&game, Limits::nodes(1000))?;
     /// let greedy = outcome.root_moves.iter().find(|own| own.played.to_string() == "g4d1").unwrap();
     /// assert!(greedy.verdict.unwrap().vetoed);
     /// assert_eq!(greedy.refutation[0].to_string(), "c4f7");

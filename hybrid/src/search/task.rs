@@ -10,6 +10,7 @@ use engine_core::{Game, Limits};
 use super::Budgets;
 use super::filter::Filtered;
 use crate::decision::{Grades, Grounds, Price, Trust, Work};
+use crate::exam::Grade;
 use crate::settings::Config;
 use crate::{SearchMode, practical};
 
@@ -136,8 +137,14 @@ impl Task {
             self.is_limited() && !config.analyses && config.multi_pv == 1 && !config.shadow;
         let asks_for_tree = self.budgets.playouts.is_some() && !self.budgets.are_separate()
             || !config.leaves_to_trust.guard;
+        let mut grades = self.net.grades?;
+        // The exam says nothing of mating technique, in which any tree is far behind.
+        let position = self.game.position();
+        if !position.by_color(!position.turn()).more_than_one() {
+            grades.net = Grade::FAILED;
+        }
         let grounds = Grounds {
-            grades: self.net.grades?,
+            grades,
             price: match self.has_feeder() || self.budgets.are_separate() {
                 true => Price::Nothing,
                 false => Price::Nodes(self.playout_cost),

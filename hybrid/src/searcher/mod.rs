@@ -61,7 +61,7 @@ impl Searcher {
     /// ```
     /// use hybrid::{Game, Limits, Searcher};
     ///
-    /// let mut first = Searcher::builder().hash_mib(4).build()?;
+    /// let mut first = Searcher::builder().threads(1).hash_mib(4).build()?;
     /// let mut second = first.twin()?;
     /// let other = std::thread::spawn(move || second.search(&Game::new(), Limits::depth(5)));
     /// let outcome = first.search(&Game::new(), Limits::depth(5))?;

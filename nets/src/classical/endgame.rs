@@ -51,7 +51,17 @@ pub fn against_bare_king(position: &Position, weak: Color) -> Option<i32> {
 pub(crate) fn freedom(position: &Position, weak: Color) -> f32 {
     let king = position.king(weak);
     let inward = inwardness(king.file() as i32) + inwardness(king.rank() as i32);
-    (10 * inward + 5 * walk(position.king(!weak), king) + room(position, weak)) as f32 / 150.0
+    let steps = walk(position.king(!weak), king) + steps_from_post(position, weak);
+    (10 * inward + 5 * steps + room(position, weak)) as f32 / 150.0
+}
+
+/// How far the mating king is from c3, or its like by the corner that is nearest to the bare king.
+/// Without that aim, the tree shuffles two bishops round a king that is shut in at the edge.
+pub(crate) fn steps_from_post(position: &Position, weak: Color) -> i32 {
+    let bare = position.king(weak);
+    let inset = |line: u32| if line < 4 { 2 } else { 5 };
+    let post = Square::new(inset(bare.file() as u32) + 8 * inset(bare.rank() as u32));
+    walk(position.king(!weak), post)
 }
 
 /// Files plus ranks between two squares.

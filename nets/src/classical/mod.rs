@@ -9,7 +9,7 @@ mod tapered;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use endgame::freedom;
+pub(crate) use endgame::{freedom, steps_from_post};
 use engine_core::{Color, Evaluation, Position, StaticEvaluator, value};
 
 use activity::Activity;

@@ -6,12 +6,14 @@
 use engine_core::value::UNITS_PER_CENTIPAWN;
 use engine_core::{Color, Leaf, Position, Prediction, Role, Wdl};
 
-use crate::classical::{freedom, mating_score};
+use crate::classical::{freedom, mating_score, steps_from_post};
 
 /// By so much a mate's logit leads the others.
 const MATE_LEAD: f32 = 5.0;
 /// The centipawns that make a move e times less likely.
 const SPREAD: f32 = 6.0;
+/// The centipawns that the policy adds for each step of the mating king towards its post.
+const POST_STEP: i32 = 6;
 /// Keeps every move within the tree's reach, for the mates that the terms do not see.
 const LOWEST_LOGIT: f32 = -5.0;
 /// Odds of a win that no other ending gets, so that the last piece is taken.
@@ -19,8 +21,8 @@ const WIN_LOGIT: f32 = 6.0;
 /// The tree does not find the mate with bishop and knight, and should not trade down to it.
 const BISHOP_AND_KNIGHT_LOGIT: f32 = 1.0;
 /// The part of a win that a king in the open takes away, after so many plies with no capture.
-const FREE_KING_DISCOUNT: f32 = 0.3;
-const PATIENT_PLIES: f32 = 20.0;
+const FREE_KING_DISCOUNT: f32 = 0.5;
+const PATIENT_PLIES: f32 = 10.0;
 
 /// Gives a mate in one nearly all of the policy, and its value. `checks` are places among the moves.
 #[inline(always)]
@@ -53,7 +55,14 @@ pub fn predict(leaf: &Leaf<'_>) -> Option<Prediction> {
         } else {
             WIN_LOGIT
         };
-    let worth = |&played| mating_score(&position.after(played)).map_or(0, |score| -score.value());
+    let weak = position.turn() ^ (sign > 0.0);
+    let step = sign as i32 * POST_STEP * UNITS_PER_CENTIPAWN;
+    let worth = |&played| {
+        let after = position.after(played);
+        mating_score(&after).map_or(0, |score| {
+            -score.value() - step * steps_from_post(&after, weak)
+        })
+    };
     let values: Vec<_> = leaf.moves().iter().map(worth).collect();
     let best = *values.iter().max()?;
     let logit = |value| (value - best) as f32 / (SPREAD * UNITS_PER_CENTIPAWN as f32);
@@ -61,7 +70,7 @@ pub fn predict(leaf: &Leaf<'_>) -> Option<Prediction> {
         .into_iter()
         .map(|value| logit(value).max(LOWEST_LOGIT));
     let wdl = super::chances([win, 0.0, -win], position.halfmoves());
-    let wdl = with_urgency(wdl, position, position.turn() ^ (sign > 0.0));
+    let wdl = with_urgency(wdl, position, weak);
     let mut prediction = Prediction::new(wdl, logits.collect());
     see_mate(leaf, 0..leaf.moves().len(), &mut prediction);
     Some(prediction)
