@@ -55,9 +55,14 @@ impl Task {
         game: Game,
         mut limits: Limits,
         tablebases: Option<Tablebases>,
-        net: Net,
+        mut net: Net,
         start: Instant,
     ) -> Self {
+        // The exam says nothing of mating technique, in which any tree is far behind.
+        let opponent = game.position().by_color(!game.position().turn());
+        if let Some(grades) = net.grades.as_mut().filter(|_| !opponent.more_than_one()) {
+            grades.net = Grade::FAILED;
+        }
         let mut budgets = Budgets::new(config.mode, &limits);
         if let Some(cap) = config.depth_cap {
             limits.depth = Some(limits.depth.map_or(cap, |depth| depth.min(cap)));
@@ -137,14 +142,8 @@ impl Task {
             self.is_limited() && !config.analyses && config.multi_pv == 1 && !config.shadow;
         let asks_for_tree = self.budgets.playouts.is_some() && !self.budgets.are_separate()
             || !config.leaves_to_trust.guard;
-        let mut grades = self.net.grades?;
-        // The exam says nothing of mating technique, in which any tree is far behind.
-        let position = self.game.position();
-        if !position.by_color(!position.turn()).more_than_one() {
-            grades.net = Grade::FAILED;
-        }
         let grounds = Grounds {
-            grades,
+            grades: self.net.grades?,
             price: match self.has_feeder() || self.budgets.are_separate() {
                 true => Price::Nothing,
                 false => Price::Nodes(self.playout_cost),

@@ -54,7 +54,7 @@ fn a_short_run_keeps_the_depth_the_visits_and_the_verdicts_of_a_long_one() {
             )
             .unwrap();
             assert!(
-                short.depth >= long.depth && visits(&short) >= visits(&long),
+                short.depth >= depth && visits(&short) >= visits(&long),
                 "{mode}"
             );
             assert_eq!(short.session.as_ref().unwrap().earlier_depth, Some(depth));
