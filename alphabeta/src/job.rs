@@ -3,7 +3,7 @@
 use engine_core::tablebase::Tablebases;
 use engine_core::{Game, Move, Value};
 
-use crate::{Params, Table};
+use crate::{Contempt, Params, Table};
 
 /// The greatest nominal depth.
 pub const MAX_DEPTH: u32 = 240;
@@ -17,8 +17,8 @@ pub struct Context<'a> {
     pub params: &'a Params,
     /// The endgame tables to probe below the root.
     pub tablebases: Option<&'a Tablebases>,
-    /// What a draw costs White, and gains Black.
-    pub contempt: Value,
+    /// What draws and trades cost one side.
+    pub contempt: Contempt,
 }
 
 /// A root search to run.

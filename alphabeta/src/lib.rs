@@ -6,6 +6,7 @@
 //!
 //! This crate is **internal**: it changes without notice. Programs use `tribune-hybrid`.
 
+mod contempt;
 mod correction;
 mod experience;
 mod host;
@@ -23,6 +24,7 @@ mod time;
 mod vote;
 mod worker;
 
+pub use contempt::Contempt;
 pub use experience::Experience;
 pub use host::{Advice, Effort, Host, Iteration, Line};
 pub use job::{Bound, Context, MAX_DEPTH, RootJob};

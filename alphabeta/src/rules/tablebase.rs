@@ -35,7 +35,7 @@ impl<I: Isa> Negamax<'_, I> {
         let (value, kind, settled) = match outcome {
             Outcome::Win => (win, Kind::Lower, win >= node.beta),
             Outcome::Loss => (-win, Kind::Upper, -win <= node.alpha),
-            Outcome::Draw => (self.draw(node.position), Kind::Exact, true),
+            Outcome::Draw => (self.contempt.draw(node.position), Kind::Exact, true),
         };
         if settled {
             let depth = (node.depth + self.params.tablebase_depth_bonus).min(MAX_PLY as i32);

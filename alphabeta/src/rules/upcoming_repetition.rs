@@ -8,7 +8,7 @@ use crate::search::{Negamax, Node};
 impl<I: Isa> Negamax<'_, I> {
     #[inline(always)]
     pub fn upcoming_repetition(&self, node: &mut Node) -> Option<Value> {
-        let draw = self.draw(node.position);
+        let draw = self.contempt.draw(node.position);
         if node.alpha >= draw || node.is_singular_search() || !self.keys.can_repeat(node.position) {
             return None;
         }

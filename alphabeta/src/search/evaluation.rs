@@ -20,8 +20,8 @@ impl<I: Isa> Negamax<'_, I> {
             .experience
             .corrections
             .estimate(position, &rows, self.params);
-        node.static_value = (self.fifty_move_damping(evaluation, position.halfmoves())
-            + node.correction)
+        let objective = self.fifty_move_damping(evaluation, position.halfmoves()) + node.correction;
+        node.static_value = (self.contempt.after_trades(position, objective))
             .clamp(-MAX_EVALUATION, MAX_EVALUATION);
         let entry = &node.entry;
         node.estimate = if entry.settles(node.static_value) && !value::is_decisive(entry.value) {

@@ -11,7 +11,7 @@ impl<I: Isa> Negamax<'_, I> {
     /// leaves the bucket that was prefetched.
     #[inline(always)]
     fn entry_key(&self, node: &Node) -> u64 {
-        node.key ^ u64::from(self.contempt as u16)
+        node.key ^ u64::from(self.contempt.key())
     }
 
     #[inline(always)]

@@ -20,7 +20,7 @@ pub(crate) use stack::{LOOKBACK, Stack};
 use crate::host::Meter;
 use crate::isa::Isa;
 use crate::ordering::{Histories, NO_MOVE};
-use crate::{Experience, Params, Table};
+use crate::{Contempt, Experience, Params, Table};
 
 /// One root search or check in progress.
 ///
@@ -30,7 +30,7 @@ pub(crate) struct Negamax<'a, I> {
     pub table: &'a Table,
     pub params: &'a Params,
     pub tablebases: Option<&'a Tablebases>,
-    pub contempt: Value,
+    pub contempt: Contempt,
     pub evaluator: &'a mut dyn StaticEvaluator,
     pub experience: &'a mut Experience,
     pub stack: &'a mut Stack,

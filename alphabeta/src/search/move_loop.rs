@@ -72,7 +72,7 @@ impl<I: Isa> Negamax<'_, I> {
             return match (node.is_singular_search(), node.in_check) {
                 (true, _) => node.alpha,
                 (false, true) => value::mated_in(node.ply),
-                (false, false) => self.draw(node.position),
+                (false, false) => self.contempt.draw(node.position),
             };
         }
         if best == Move::NULL {

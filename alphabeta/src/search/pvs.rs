@@ -59,7 +59,7 @@ impl<I: Isa> Negamax<'_, I> {
             self.selective_depth = self.selective_depth.max(node.ply);
         }
         if self.keys.is_draw(node.position) {
-            return Some(self.draw(node.position));
+            return Some(self.contempt.draw(node.position));
         }
         if node.ply >= MAX_PLY - 1 {
             return Some(if node.in_check {
@@ -69,12 +69,6 @@ impl<I: Isa> Negamax<'_, I> {
             });
         }
         self.upcoming_repetition(node)
-    }
-
-    /// What a draw is worth to the side to move.
-    #[inline(always)]
-    pub fn draw(&self, position: &Position) -> Value {
-        DRAW + position.turn().fold_wb(-self.contempt, self.contempt)
     }
 
     /// Scores the node and readies the frames that its children use.

@@ -111,7 +111,7 @@ impl Engine {
             table: &self.table,
             params: &self.params,
             tablebases: self.tablebases.as_ref(),
-            contempt: 0,
+            contempt: crate::Contempt::NONE,
         };
         (context, &mut self.worker)
     }

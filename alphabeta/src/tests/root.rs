@@ -226,7 +226,7 @@ fn threads_share_a_tiny_table() {
         table: &table,
         params: &params,
         tablebases: None,
-        contempt: 0,
+        contempt: crate::Contempt::NONE,
     };
     let search = |thread_index| {
         let moves = game.position().move_list();

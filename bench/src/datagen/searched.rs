@@ -1,6 +1,6 @@
 //! Games that alpha-beta plays.
 
-use alphabeta::{Context, Effort, Host, Iteration, Params, RootJob, Table, Worker};
+use alphabeta::{Contempt, Context, Effort, Host, Iteration, Params, RootJob, Table, Worker};
 use anyhow::{Context as _, Result};
 use clap::value_parser;
 use engine_core::{Game, Move, StaticEvaluator, Value};
@@ -81,7 +81,7 @@ impl Chooser for FixedDepth {
             table: &self.table,
             params: &self.params,
             tablebases: None,
-            contempt: 0,
+            contempt: Contempt::NONE,
         };
         let job = RootJob {
             game,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use alphabeta::{Bound, Context, Effort, Host, Iteration, Line, RootJob, Table, Worker};
+use alphabeta::{Bound, Contempt, Context, Effort, Host, Iteration, Line, RootJob, Table, Worker};
 use engine_core::{Game, Limits, Move, Value};
 
 use super::finding::{Finding, Subject};
@@ -212,7 +212,7 @@ impl<'a> Examiner<'a> {
             table: tools.spare_table.as_ref().unwrap_or(&searcher.memory.table),
             params: &config.alphabeta,
             tablebases: searcher.tablebases.as_ref(),
-            contempt: 0,
+            contempt: Contempt::NONE,
         };
         let (evaluator, slot) = (&searcher.evaluators.static_evaluator, &mut tools.worker);
         let examine = || {

@@ -1,6 +1,8 @@
 //! Runs the practical tree's jobs on a thread's second search stack.
 
-use alphabeta::{Bound, Context, Effort, Experience, Host, Iteration, Line, RootJob, SearchStack};
+use alphabeta::{
+    Bound, Contempt, Context, Effort, Experience, Host, Iteration, Line, RootJob, SearchStack,
+};
 use engine_core::{EvaluatorError, EvaluatorSession, Game, Move, Value};
 
 use crate::practical::{Explorer, Job, Oracle, Practice};
@@ -42,7 +44,7 @@ impl<'a> Practising<'a> {
     }
 }
 
-/// Finds the position's own score, with a draw counted as a draw.
+/// Finds the position's own score, with no contempt.
 pub(super) fn score_objectively(
     search: &Search,
     depth: u32,
@@ -68,7 +70,7 @@ pub(super) fn score_objectively(
     }
 
     let context = Context {
-        contempt: 0,
+        contempt: Contempt::NONE,
         ..search.alphabeta_context()
     };
     let job = RootJob {

@@ -1,7 +1,8 @@
 //! The position's own score, where the root search's is not that.
 //!
 //! A draw ends the game, and with it the mistakes that a person has yet to make, so the root search
-//! counts one as a loss of up to the margin. A shallower search beside it counts a draw as a draw.
+//! counts one as a loss of up to the margin, and when behind it counts trades as a part of that. A
+//! shallower search beside it has no such contempt.
 
 use engine_core::value::{self, Value};
 
@@ -26,7 +27,7 @@ impl Objective {
         }
     }
 
-    /// A score above zero owes nothing to draws, and nor does a proof.
+    /// A score above zero owes nothing to draws or trades, and nor does a proof.
     fn may_differ(&self, root: Value) -> bool {
         self.contempt != 0 && root <= value::DRAW && !value::is_decisive(root)
     }

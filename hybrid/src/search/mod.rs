@@ -101,7 +101,7 @@ impl Search {
             contest: Mutex::new(Contest::new(
                 config.practical.clone(),
                 self.task.game.position(),
-                Objective::new(self.task.contempt.abs()),
+                Objective::new(self.task.contempt.stake()),
                 &entrants,
                 config.practical_margin,
                 is_lost,

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use alphabeta::Iteration;
+use alphabeta::{Contempt, Iteration};
 use engine_core::tablebase::Tablebases;
-use engine_core::value::{self, Value};
+use engine_core::value;
 use engine_core::{Game, Limits};
 
 use super::Budgets;
@@ -42,8 +42,8 @@ pub(crate) struct Task {
     pub(crate) moves: Filtered,
     /// The alpha-beta nodes that one playout is charged as.
     pub(crate) playout_cost: u64,
-    /// As in [`alphabeta::Context`]. Only practical play has any.
-    pub(crate) contempt: Value,
+    /// Only practical play has any.
+    pub(crate) contempt: Contempt,
     net: Net,
     pub(crate) start: Instant,
     earlier: Option<Earlier>,
@@ -69,12 +69,12 @@ impl Task {
             (budgets.nodes, budgets.playouts) = (None, Some(1));
         }
         let edge = practical::edge(&config.practical, game.position()) as i32;
-        let contempt = match (config.multi_pv, limits.mate) {
+        let stake = match (config.multi_pv, limits.mate) {
             (1, None) => value::from_centipawns(edge.min(config.practical_margin)),
             _ => 0,
         };
         Self {
-            contempt: game.position().turn().fold_wb(contempt, -contempt),
+            contempt: Contempt::new(game.position(), stake),
             moves: Filtered::new(&config, &game, &limits, tablebases),
             playout_cost: match config.hybrid.playout_cost {
                 0 => net.cost.max(1).into(),

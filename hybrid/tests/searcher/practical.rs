@@ -163,8 +163,38 @@ fn a_draw_is_shunned_within_the_margin_and_is_still_the_score() {
     game.undo();
     let white = searcher.search(&game, Limits::depth(6)).unwrap();
     assert!(
-        matches!(white.score, Score::Centipawns(200..=300)),
+        matches!(white.score, Score::Centipawns(200..=320)),
         "{}",
         white.score
     );
+}
+
+#[test]
+fn a_trade_is_shunned_when_behind_and_is_still_the_score() {
+    let game = game("3qk3/pp6/8/8/8/8/PP6/3QK3 w - - 0 1", "");
+    // The trade of queens gains 30 cp.
+    let outcome = |lead: i32, margin| {
+        let evaluator = scorer(Color::White, move |position| {
+            let [ours, theirs] = [Color::White, Color::Black]
+                .map(|side| position.pieces(side, Role::Queen).count() as i32);
+            lead + 900 * (ours - theirs) - 30 * ours
+        });
+        let builder = small(SearchMode::Hybrid).static_evaluator(evaluator);
+        let builder = builder.option("fifty_move_damping", "0");
+        search(builder.practical_margin(margin), &game)
+    };
+    for (lead, margin, trades) in [(-400, 20, true), (-400, 500, false), (200, 500, true)] {
+        let outcome = outcome(lead, margin);
+        let end = (outcome.pv.iter()).fold(*game.position(), |at, &played| at.after(played));
+        assert_eq!(
+            end.by_role(Role::Queen).is_empty(),
+            trades,
+            "{lead} {margin}"
+        );
+        assert!(
+            matches!(outcome.score, Score::Centipawns(score) if (score - lead).abs() < 15),
+            "{lead} {margin}: {}",
+            outcome.score
+        );
+    }
 }
