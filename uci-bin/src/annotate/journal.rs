@@ -173,14 +173,30 @@ mod tests {
 
     use super::*;
 
+    const STORED: &str = include_str!("../../tests/fixtures/annotate-v1.progress");
+
+    #[test]
+    fn fuzz_progress_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let [output, path] = ["out.pgn", "out.pgn.progress"].map(|name| folder.path().join(name));
+        engine_core::fuzz_target!(&[STORED], |bytes| {
+            fs::write(&path, bytes).unwrap();
+            let Ok(journal) = Journal::beside(&output, Recipe(Sha256::new())) else {
+                assert_eq!(fs::read(&path).unwrap(), bytes);
+                return false;
+            };
+            let keys = journal.earlier.keys();
+            keys.filter_map(|&key| journal.read::<Review>(key)).count() > 0
+        });
+    }
+
     #[test]
     fn a_progress_file_of_version_1_gives_up_its_reviews() {
-        let stored = include_str!("../../tests/fixtures/annotate-v1.progress");
         let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("out.pgn.progress"), stored).unwrap();
+        fs::write(folder.path().join("out.pgn.progress"), STORED).unwrap();
         let journal = Journal::beside(&folder.path().join("out.pgn"), Recipe(Sha256::new()));
         let journal = journal.unwrap();
-        let first_moves = stored.lines().skip(1).map(|line| {
+        let first_moves = STORED.lines().skip(1).map(|line| {
             let key = u128::from_str_radix(&line[..32], 16).unwrap();
             journal.read::<Value>(key).unwrap()["moves"][0]["uci"].clone()
         });
