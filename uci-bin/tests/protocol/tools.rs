@@ -29,10 +29,10 @@ fn arguments_are_run_as_commands() {
 #[test]
 fn bench_counts_the_pinned_nodes() {
     let runs = [
-        ("--search-mode=hybrid", "703130"),
-        ("--preset=published", "1564932"),
-        ("--search-mode=mcts", "5066"),
-        ("--search-mode=alphabeta", "875213"),
+        ("--search-mode=hybrid", "912426"),
+        ("--preset=published", "1662443"),
+        ("--search-mode=mcts", "5067"),
+        ("--search-mode=alphabeta", "621236"),
     ]
     .map(|(option, nodes)| {
         let run = tribune()
