@@ -73,6 +73,12 @@ impl Contempt {
         value - sign * (at_stake * lost / self.material)
     }
 
+    /// Whether a score for the side to move owes nothing to the contempt.
+    #[inline(always)]
+    pub(crate) fn spares(self, position: &Position, value: Value) -> bool {
+        self.stake == 0 || self.sign(position) * value > DRAW
+    }
+
     #[inline(always)]
     fn sign(self, position: &Position) -> i32 {
         if position.turn() == self.side { 1 } else { -1 }

@@ -139,8 +139,11 @@ impl<I: Isa> Negamax<'_, I> {
         } else {
             best_value < node.beta
         };
+        // Searches with no contempt read the corrections too.
+        let is_objective = |value| self.contempt.spares(node.position, value);
         if node.in_check
             || !is_evidence
+            || !(is_objective(best_value) && is_objective(node.static_value))
             || value::is_decisive(best_value)
             || has_best && node.position.is_noisy(best)
         {

@@ -146,7 +146,7 @@ impl Contest {
             best: best.moves[0],
             value: best.value,
             depth: root.depth,
-            bar: (!is_lost).then(|| self.objective.value(best.value) - self.margin),
+            bar: (!is_lost).then(|| self.objective.standard(best.value) - self.margin),
         });
     }
 
@@ -169,7 +169,7 @@ impl Contest {
             ..
         }) = &mut self.standard
         {
-            *bar = self.objective.value(*value) - self.margin;
+            *bar = self.objective.standard(*value) - self.margin;
         }
     }
 

@@ -8,6 +8,8 @@ use engine_core::value::{self, Value};
 
 /// That search goes this much less deep, and is repeated after every second depth.
 const LAG: u32 = 2;
+/// By so much the two searches may differ with no cause but their depths.
+const DISAGREEMENT: Value = 100 * value::UNITS_PER_CENTIPAWN;
 
 #[derive(Default)]
 pub(crate) struct Objective {
@@ -53,18 +55,32 @@ impl Objective {
         value == value::DRAW - self.contempt
     }
 
-    /// `root` is the root search's score.
-    pub(crate) fn value(&self, root: Value) -> Value {
+    /// The position's own score, if it is known. `root` is the root search's.
+    fn known(&self, root: Value) -> Option<Value> {
         if !self.may_differ(root) {
-            return root;
+            return Some(root);
         }
-        // More than this is not the contempt's doing: the deeper search has seen something.
-        let most = value::DRAW.min(root + self.contempt);
-        match self.value {
-            _ if self.is_draw(root) => value::DRAW,
-            Some(own) if own <= most => own.max(root),
-            _ => root,
+        if self.is_draw(root) {
+            return Some(value::DRAW);
         }
+        // Far more than the contempt can explain means that the deeper search has seen something.
+        let most = self.ceiling(root);
+        let own = self.value.filter(|&own| own <= most + DISAGREEMENT)?;
+        Some(own.clamp(root, most))
+    }
+
+    fn ceiling(&self, root: Value) -> Value {
+        value::DRAW.min(root + self.contempt)
+    }
+
+    /// The score to report, which errs low while it is not known.
+    pub(crate) fn value(&self, root: Value) -> Value {
+        self.known(root).unwrap_or(root)
+    }
+
+    /// The score that the margin is counted from, which errs high.
+    pub(super) fn standard(&self, root: Value) -> Value {
+        self.known(root).unwrap_or_else(|| self.ceiling(root))
     }
 }
 
@@ -74,18 +90,21 @@ mod tests {
 
     #[test]
     fn the_shallower_search_explains_no_more_than_the_contempt() {
-        for (root, own, reported) in [
-            (-300, Some(0), 0),
-            (-300, Some(-80), -80),
-            (-300, Some(-350), -300),
-            (-470, Some(780), -470),
-            (-900, Some(0), -900),
-            (-500, None, 0),
-            (40, Some(0), 40),
+        for (root, own, reported, standard) in [
+            (-300, Some(0), 0, 0),
+            (-300, Some(15), 0, 0),
+            (-300, Some(-80), -80, -80),
+            (-300, Some(-350), -300, -300),
+            (-300, None, -300, 0),
+            (-470, Some(780), -470, 0),
+            (-900, Some(0), -900, -400),
+            (-500, None, 0, 0),
+            (40, Some(0), 40, 40),
         ] {
             let mut objective = Objective::new(500);
             objective.record(own);
-            assert_eq!(objective.value(root), reported, "{root} {own:?}");
+            let found = (objective.value(root), objective.standard(root));
+            assert_eq!(found, (reported, standard), "{root} {own:?}");
         }
     }
 }

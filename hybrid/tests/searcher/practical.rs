@@ -35,6 +35,8 @@ fn baited() -> Builder {
     small(SearchMode::Hybrid)
         .static_evaluator(evaluator)
         .human_evaluator(people)
+        // The root search races through depths here, so the bait's score is often plies behind.
+        .option("practical_depth_slack", "10")
 }
 
 fn search(builder: Builder, game: &Game) -> Outcome {
@@ -163,7 +165,7 @@ fn a_draw_is_shunned_within_the_margin_and_is_still_the_score() {
     game.undo();
     let white = searcher.search(&game, Limits::depth(6)).unwrap();
     assert!(
-        matches!(white.score, Score::Centipawns(200..=320)),
+        matches!(white.score, Score::Centipawns(200..=300)),
         "{}",
         white.score
     );
