@@ -17,8 +17,9 @@ pub struct Contempt {
 /// Trades put at stake no more than so many times the deficit, so that scores have no step at zero.
 const STAKE_PER_DEFICIT: i32 = 3;
 
+/// What one side's men are worth in exchanges.
 #[inline(always)]
-fn material(position: &Position, side: Color) -> i32 {
+pub fn material(position: &Position, side: Color) -> i32 {
     let worth = |role: Role| position.pieces(side, role).count() as i32 * exchange_value(role);
     Role::ALL.into_iter().map(worth).sum()
 }

@@ -24,7 +24,7 @@ mod time;
 mod vote;
 mod worker;
 
-pub use contempt::Contempt;
+pub use contempt::{Contempt, material};
 pub use experience::Experience;
 pub use host::{Advice, Effort, Host, Iteration, Line};
 pub use job::{Bound, Context, MAX_DEPTH, RootJob};

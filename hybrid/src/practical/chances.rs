@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use engine_core::value::{self, UNITS_PER_CENTIPAWN, Value};
-use engine_core::{Position, Role, Wdl, exchange_value};
+use engine_core::{Color, Position, Wdl};
 
 use super::Params;
 
@@ -18,9 +18,8 @@ const SUREST: f32 = 0.99;
 static FULL_BOARD: LazyLock<f32> = LazyLock::new(|| material(&Position::default()));
 
 fn material(position: &Position) -> f32 {
-    let roles = Role::ALL.into_iter().filter(|&role| role != Role::King);
-    let worth = |role| position.by_role(role).count() as i32 * exchange_value(role);
-    roles.map(worth).sum::<i32>() as f32
+    let [white, black] = Color::ALL.map(|side| alphabeta::material(position, side));
+    (white + black) as f32
 }
 
 /// A position in which it is our move.
