@@ -1,6 +1,6 @@
-//! The plain Candle graph. It runs on any device, in full or half precision.
+//! The plain Candle graph. It runs on any device, in 32-bit floats.
 
-use candle_core::{D, DType, Device, Result, Tensor};
+use candle_core::{D, Device, Result, Tensor};
 use candle_nn::ops;
 
 use super::input::{PLANES, Planes};
@@ -18,7 +18,6 @@ pub struct Graph {
     /// For each step, the results that nothing after it reads.
     spent: Vec<Vec<usize>>,
     device: Device,
-    precision: DType,
 }
 
 /// The results so far, each `[position][row][column]`.
@@ -41,13 +40,8 @@ impl Results {
 }
 
 impl Graph {
-    pub fn new(
-        program: &Program,
-        layers: &[Layer],
-        device: Device,
-        precision: DType,
-    ) -> Result<Self> {
-        let upload = |values: &[f32]| Tensor::new(values, &device)?.to_dtype(precision);
+    pub fn new(program: &Program, layers: &[Layer], device: Device) -> Result<Self> {
+        let upload = |values: &[f32]| Tensor::new(values, &device);
         let layers = layers.iter().map(|layer| {
             let weights = upload(&layer.weights)?.reshape((layer.outputs(), layer.inputs()))?;
             Ok((weights, upload(&layer.bias)?))
@@ -57,7 +51,6 @@ impl Graph {
             layers: layers.collect::<Result<_>>()?,
             spent: program.spent_after_each_step(),
             device,
-            precision,
         })
     }
 
@@ -87,7 +80,7 @@ impl Graph {
                     .index_select(&slots, 0)?,
             );
         }
-        Tensor::cat(&parts, 0)?.to_dtype(DType::F32)
+        Tensor::cat(&parts, 0)
     }
 
     fn upload(&self, batch: &[Planes]) -> Result<Tensor> {
@@ -95,8 +88,7 @@ impl Graph {
         for (planes, board) in batch.iter().zip(boards.chunks_mut(SQUARES * PLANES)) {
             planes.expand(board);
         }
-        Tensor::from_vec(boards, (batch.len(), SQUARES, PLANES), &self.device)?
-            .to_dtype(self.precision)
+        Tensor::from_vec(boards, (batch.len(), SQUARES, PLANES), &self.device)
     }
 
     fn compute(&self, step: &Step, planes: &Tensor, results: &Results) -> Result<Tensor> {
@@ -110,10 +102,7 @@ impl Graph {
             Operation::Dense { input, layer, skip } => {
                 results.add(self.dense(&results.get(input)?, layer)?, skip)
             }
-            Operation::Mean { input } => {
-                let mean = results.get(input)?.to_dtype(DType::F32)?.mean_keepdim(1)?;
-                mean.to_dtype(self.precision)
-            }
+            Operation::Mean { input } => results.get(input)?.mean_keepdim(1),
             Operation::Excite { input, gates, skip } => {
                 let gates = results.get(gates)?;
                 let scales = ops::sigmoid(&gates.narrow(2, 0, columns)?.contiguous()?)?;
@@ -152,8 +141,7 @@ impl Graph {
                         .contiguous()
                 };
                 let scores = results.add(part(0)?.matmul(&part(1)?.t()?)?, bias)?;
-                let shares = ops::softmax_last_dim(&scores.to_dtype(DType::F32)?)?;
-                let mixed = shares.to_dtype(self.precision)?.matmul(&part(2)?)?;
+                let mixed = ops::softmax_last_dim(&scores)?.matmul(&part(2)?)?;
                 mixed.transpose(1, 2)?.reshape(((), rows, columns))
             }
         }
@@ -203,8 +191,7 @@ fn activate(x: Tensor, activation: Activation) -> Result<Tensor> {
         Activation::Identity => Ok(x),
         Activation::Relu => x.relu(),
         Activation::SquaredRelu => x.relu()?.sqr(),
-        // In half precision, 1 + exp(x) would lose the whole negative tail.
-        Activation::Mish => ops::mish(&x.to_dtype(DType::F32)?)?.to_dtype(x.dtype()),
+        Activation::Mish => ops::mish(&x),
         Activation::Selu => x.elu(f64::from(SELU_ALPHA))? * f64::from(SELU_SCALE),
         Activation::Sigmoid => ops::sigmoid(&x),
         Activation::Swish => x.silu(),

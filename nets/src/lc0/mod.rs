@@ -1,10 +1,12 @@
 //! Policy/value nets in Lc0's formats.
 //!
-//! A file becomes a `Model`, which is a list of steps. The tuned kernels run it on the CPU, and the
-//! plain Candle graph runs it anywhere else.
+//! A file becomes a `Model`, which is a list of steps. Tuned kernels run it on the CPU or a GPU.
+//! The plain Candle graph is their twin, and gives a GPU's exact answers.
 
 mod census;
 mod cpu;
+#[cfg(feature = "cudarc")]
+mod cuda;
 mod drift;
 mod error;
 mod file;

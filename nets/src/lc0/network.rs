@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use candle_core::DType;
 use engine_core::{EvaluatorError, EvaluatorSession, PolicyValueEvaluator};
 
 use super::Precision;
@@ -13,7 +12,7 @@ use super::error::{NetError, Result};
 use super::graph::Graph;
 use super::input::Planes;
 use super::model::Model;
-use super::session::Batch;
+use super::session::{Batch, Forward, outputs_in};
 use super::shared::{SharedCores, SharedDevice};
 use super::{cpu, file};
 use crate::Device;
@@ -23,8 +22,9 @@ use crate::isa::InstructionSet;
 const MULTIPLY_ADDS_PER_NODE: usize = 45_000;
 /// Encoding a position and looking up its moves, in alpha-beta nodes.
 const OVERHEAD_NODES: usize = 10;
-/// Assumed, not measured: a GPU's batch, and how many times faster than a core it is.
+/// A GPU runs at over 80% of its top speed from this batch on.
 const GPU_BATCH: usize = 256;
+/// How many times faster than a core a GPU is taken to be. It is low, since cards differ widely.
 const GPU_SPEED_UP: usize = 50;
 
 /// Exactly what runs a net, for tests and benchmarks. Engines choose by [`Device`].
@@ -34,7 +34,7 @@ pub enum Backend {
     Tuned(InstructionSet),
     /// The plain graph on the CPU. It is slow, and uses Candle's thread pools.
     Graph,
-    /// The plain graph on the CUDA device with this number.
+    /// The CUDA device with this number: its tuned kernels, or for exact answers the plain graph.
     Cuda(usize),
 }
 
@@ -50,7 +50,7 @@ impl fmt::Display for Backend {
 
 enum Runner {
     Tuned(Arc<dyn cpu::Tuned>, Arc<SharedCores>),
-    Graph(Arc<SharedDevice>),
+    Device(Arc<SharedDevice>),
 }
 
 /// An Lc0 net, ready to evaluate. Any number of threads can share it.
@@ -103,16 +103,11 @@ impl Network {
                 let shared = SharedCores::new(model.header, cores, plan.preferred_batch());
                 (Runner::Tuned(plan, Arc::new(shared)), numbers)
             }
-            _ => {
-                let (floats, bits) = match precision {
-                    Precision::Fast => (DType::F16, 16),
-                    Precision::Exact => (DType::F32, 32),
-                };
-                let graph = start_graph(&model, device, floats);
-                let graph = graph.map_err(|error| failure(backend, &error))?;
-                let forward = Box::new(move |batch| graph.forward(&batch));
+            Backend::Graph | Backend::Cuda(_) => {
+                let (forward, bits) = start_device(&model, backend, precision, device)
+                    .map_err(|error| failure(backend, &error))?;
                 let device = SharedDevice::new(model.header, forward);
-                (Runner::Graph(Arc::new(device)), format!("in {bits} bits"))
+                (Runner::Device(Arc::new(device)), format!("in {bits} bits"))
             }
         };
         Ok(Self {
@@ -150,23 +145,33 @@ fn open_cuda(number: usize) -> Result<candle_core::Device> {
         .map_err(|error| failure(Backend::Cuda(number), &error))
 }
 
-/// Runs one position, so that a device that cannot run the graph fails now and not in a search.
-fn start_graph(
+/// Gives a pass and the bits of its floats. It runs one position, so that a device that cannot run
+/// the net fails now and not in a search.
+fn start_device(
     model: &Model,
+    backend: Backend,
+    precision: Precision,
     device: candle_core::Device,
-    precision: DType,
-) -> candle_core::Result<Graph> {
-    let graph = Graph::new(&model.program, &model.layers, device, precision)?;
+) -> std::result::Result<(Forward, u32), EvaluatorError> {
+    let (mut forward, bits): (Forward, _) = match (backend, precision) {
+        #[cfg(feature = "cudarc")]
+        (Backend::Cuda(number), Precision::Fast) => (super::cuda::prepare(model, number)?, 16),
+        _ => {
+            let graph = Graph::new(&model.program, &model.layers, device)?;
+            let forward = move |batch| Ok(outputs_in(graph.forward(&batch)?));
+            (Box::new(forward), 32)
+        }
+    };
     let trial = Batch {
         planes: vec![Planes::zeroed()],
         slots: vec![0],
     };
-    graph.forward(&trial)?.to_vec1::<f32>()?;
-    Ok(graph)
+    forward(trial)?()?;
+    Ok((forward, bits))
 }
 
 /// Keeps the first line of Candle's message, which may end in a backtrace.
-fn failure(backend: Backend, error: &candle_core::Error) -> NetError {
+fn failure(backend: Backend, error: &dyn fmt::Display) -> NetError {
     let message = error.to_string();
     let words = message
         .lines()
@@ -188,7 +193,7 @@ impl PolicyValueEvaluator for Network {
             Runner::Tuned(plan, cores) => {
                 Box::new(Arc::clone(cores).session(Arc::clone(plan).forward()?))
             }
-            Runner::Graph(device) => Box::new(Arc::clone(device).session()),
+            Runner::Device(device) => Box::new(Arc::clone(device).session()),
         })
     }
 
@@ -199,7 +204,7 @@ impl PolicyValueEvaluator for Network {
     fn preferred_batch(&self) -> usize {
         match &self.runner {
             Runner::Tuned(plan, _) => plan.preferred_batch(),
-            Runner::Graph(_) => GPU_BATCH,
+            Runner::Device(_) => GPU_BATCH,
         }
     }
 

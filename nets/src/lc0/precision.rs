@@ -3,7 +3,7 @@
 /// The numbers that an Lc0 net computes in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
-    /// On the tuned kernels the narrowest that keep the net's answers, and otherwise 16-bit floats.
+    /// On the CPU the narrowest that keep the net's answers, and on a GPU 16-bit floats.
     #[default]
     Fast,
     /// 32-bit floats.

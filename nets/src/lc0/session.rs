@@ -13,9 +13,16 @@ pub struct Batch {
     pub slots: Vec<u32>,
 }
 
-/// Starts a forward pass. Its result is one vector of `f32`: every position's value outputs, then
-/// every position's moves left if the net has that head, then the logit of each slot.
-pub type Forward = Box<dyn FnMut(Batch) -> candle_core::Result<Tensor> + Send>;
+/// Starts a forward pass.
+pub type Forward = Box<dyn FnMut(Batch) -> Result<Outputs, EvaluatorError> + Send>;
+
+/// Waits for a pass, and gives every position's value outputs, then every position's moves left if
+/// the net has that head, then the logit of each slot.
+pub type Outputs = Box<dyn FnOnce() -> Result<Vec<f32>, EvaluatorError> + Send>;
+
+pub fn outputs_in(tensor: Tensor) -> Outputs {
+    Box::new(move || Ok(tensor.to_vec1()?))
+}
 
 /// Encoded positions, with what it takes to read their results.
 pub struct Request {
@@ -67,7 +74,7 @@ impl Request {
 
     pub fn start(self, forward: &mut Forward) -> Result<Pass, EvaluatorError> {
         Ok(Pass {
-            result: forward(self.batch)?,
+            outputs: forward(self.batch)?,
             move_counts: self.move_counts,
         })
     }
@@ -75,13 +82,13 @@ impl Request {
 
 /// A forward pass, which a GPU may still be computing.
 pub struct Pass {
-    result: Tensor,
+    outputs: Outputs,
     move_counts: Vec<usize>,
 }
 
 impl Pass {
     pub fn finish(self, header: Header) -> Result<Vec<Prediction>, EvaluatorError> {
-        let result = self.result.to_vec1::<f32>()?;
+        let result = (self.outputs)()?;
         if !result.iter().all(|number| number.is_finite()) {
             return Err("the net gave a number that is not finite".into());
         }

@@ -21,7 +21,7 @@ use super::Precision;
 use super::error::{NetError, Result};
 use super::input::Planes;
 use super::model::{Model, Program};
-use super::session::{Batch, Forward};
+use super::session::{Batch, Forward, outputs_in};
 use crate::isa::InstructionSet;
 use crate::simd::{self, Kernel, Simd};
 
@@ -74,7 +74,8 @@ impl<S: Simd> Tuned for Plan<S> {
         Ok(Box::new(move |batch: Batch| {
             let planes: &[i64] = bytemuck::cast_slice(&batch.planes);
             let slots = Tensor::new(batch.slots.as_slice(), &Device::Cpu)?;
-            Tensor::new(planes, &Device::Cpu)?.apply_op2_no_bwd(&slots, &op)
+            let planes = Tensor::new(planes, &Device::Cpu)?;
+            Ok(outputs_in(planes.apply_op2_no_bwd(&slots, &op)?))
         }))
     }
 

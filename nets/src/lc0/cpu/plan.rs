@@ -9,7 +9,7 @@ use super::zeroed;
 use crate::kernels::narrow::dense;
 use crate::kernels::{LINE, attention, stem, winograd};
 use crate::lc0::error::Result;
-use crate::lc0::model::{Layer, Operation, Program, Step};
+use crate::lc0::model::{Buffers, Layer, Operation, Program, Step};
 use crate::simd::Simd;
 
 /// The numbers that a whole net computes in.
@@ -112,27 +112,14 @@ fn batch_sizes(program: &Program, weights: usize) -> (usize, usize) {
     }
 }
 
-/// Gives each result a buffer, reusing the one freed last, which is the likeliest to be cached.
+/// Where each result starts, and where the last buffer ends.
 fn place_results(program: &Program, group: usize) -> (Vec<usize>, usize) {
-    let mut starts: Vec<usize> = Vec::new();
-    let mut free: Vec<usize> = Vec::new();
-    let mut end = 0;
-    for (step, spent) in program.steps.iter().zip(program.spent_after_each_step()) {
-        let size = step.output.size();
-        let fitting = free
-            .iter()
-            .rposition(|&other| program.steps[other].output.size() == size);
-        starts.push(match fitting {
-            Some(index) => starts[free.remove(index)],
-            None => {
-                let start = end;
-                end += (size * group).next_multiple_of(LINE);
-                start
-            }
-        });
-        free.extend(spent);
-    }
-    (starts, end)
+    let Buffers { places, sizes } = program.buffers(|_| None);
+    let lengths = sizes
+        .iter()
+        .map(|size| (size * group).next_multiple_of(LINE));
+    let start = |place| lengths.clone().take(place).sum();
+    (places.into_iter().map(start).collect(), start(sizes.len()))
 }
 
 fn scratch_length(step: &Step, group: usize) -> usize {

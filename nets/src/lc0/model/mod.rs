@@ -3,12 +3,14 @@
 //! Whatever can be done to the weights beforehand is done here: batch norms and scale factors
 //! are folded in, and every tensor is reordered for boards that have a row for each square.
 
+mod buffers;
 mod builder;
 mod heads;
 mod layer;
 mod resnet;
 mod transformer;
 
+pub use buffers::Buffers;
 use builder::Builder;
 pub use layer::{Layer, LayerKind};
 
@@ -45,6 +47,7 @@ impl Value {
 }
 
 /// A computation. `layer` is an index into [`Model::layers`], and `skip` is added to the result.
+/// No later step reads a `skip`.
 #[derive(Clone, Copy)]
 pub enum Operation {
     /// The first input planes, as many as the result has columns.

@@ -7,10 +7,8 @@ use std::{fs, thread};
 use engine_core::shakmaty::Rank;
 use engine_core::{Game, Move, PolicyValueEvaluator, Position, Role, Square};
 
-use super::synthetic::{Generator, RAGGED, Shape, gzip, protobuf, text};
-use super::{
-    FULL_PRECISION, HALF_PRECISION, assert_close, evaluate, games, load, stored, tuned_backends,
-};
+use super::synthetic::{BT4, Generator, RAGGED, Shape, gzip, protobuf, text};
+use super::{FULL_PRECISION, assert_close, evaluate, games, load, stored, tuned_backends};
 use crate::Device;
 use crate::isa::InstructionSet;
 use crate::lc0::policy::{PolicyFormat, reach};
@@ -19,7 +17,7 @@ use crate::lc0::tensor::{BFLOAT16, FLOAT16, FLOAT32};
 use crate::lc0::view::View;
 use crate::lc0::{Backend, Network, Precision};
 
-fn every_architecture() -> [Net; 5] {
+pub fn every_architecture() -> [Net; 5] {
     let mut generator = Generator::new();
     [
         generator.resnet(7, PolicyFormat::Dense, 1),
@@ -47,14 +45,10 @@ fn every_back_end_agrees_with_the_plain_graph() {
             &[games.len()],
         );
         assert!(expected.windows(2).all(|pair| pair[0] != pair[1]));
-        let half = (Backend::Graph, Precision::Fast, HALF_PRECISION);
-        for (backend, precision, tolerance) in tuned_backends()
-            .map(|tuned| (tuned, Precision::Exact, FULL_PRECISION))
-            .chain([half])
-        {
-            let network = on(backend, precision);
+        for backend in tuned_backends() {
+            let network = on(backend, Precision::Exact);
             let found = evaluate(&network, &games, &[1, 19, 3]);
-            assert_close(&found, &expected, tolerance, &network.description());
+            assert_close(&found, &expected, FULL_PRECISION, &network.description());
         }
     }
 }
@@ -173,15 +167,7 @@ fn a_net_describes_itself_and_its_cost() {
 #[test]
 #[ignore = "writes 350 MiB and takes over a GiB of memory"]
 fn a_net_of_bt4s_size_loads_and_evaluates() {
-    let bt4 = Shape {
-        layers: 15,
-        width: 1024,
-        heads: 32,
-        feed_forward: 1536,
-        smolgen: Some([32, 256, 256]),
-        code: Some(512),
-    };
-    let content = protobuf(&Generator::new().transformer(bt4));
+    let content = protobuf(&Generator::new().transformer(BT4));
     let (file, mebibytes) = (stored(&content), content.len() >> 20);
     drop(content);
     let start = Instant::now();

@@ -7,8 +7,8 @@ use engine_core::{Game, Variant};
 use serde_json::Value;
 
 use super::{
-    FULL_PRECISION, HALF_PRECISION, Outputs, Tolerance, assert_close, evaluate, games, load,
-    synthetic, tuned_backends,
+    FULL_PRECISION, Outputs, Tolerance, assert_close, evaluate, games, load, synthetic,
+    tuned_backends,
 };
 use crate::Device;
 use crate::lc0::{Backend, Network, Precision, file};
@@ -50,7 +50,7 @@ fn record(line: &str) -> (Game, Outputs) {
 }
 
 /// Checks every net once for each list of batch sizes.
-fn check(backend: Backend, precision: Precision, batchings: &[&[usize]], tolerance: Tolerance) {
+pub fn check(backend: Backend, precision: Precision, batchings: &[&[usize]], tolerance: Tolerance) {
     let files: Vec<_> = fs::read_dir(folder().join("golden")).unwrap().collect();
     assert_eq!(files.len(), REFERENCE_NETS);
     let mut largest = [0.0_f32; 2];
@@ -108,12 +108,6 @@ fn the_plain_graph_matches_lc0() {
         &[&[1, 2, 7, 40]],
         FULL_PRECISION,
     );
-}
-
-#[test]
-#[ignore = "needs TRIBUNE_DATA"]
-fn the_half_precision_graph_is_near_lc0() {
-    check(Backend::Graph, Precision::Fast, &[&[1, 49]], HALF_PRECISION);
 }
 
 #[test]

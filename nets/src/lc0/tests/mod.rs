@@ -1,5 +1,7 @@
 //! Tests of whole nets.
 
+#[cfg(feature = "cudarc")]
+mod cuda;
 mod fuzz;
 mod generated;
 mod golden;
@@ -107,7 +109,6 @@ impl From<&Prediction> for Outputs {
 /// The largest differences allowed in a probability and in the moves left.
 type Tolerance = [f32; 2];
 const FULL_PRECISION: Tolerance = [1e-4, 1e-2];
-const HALF_PRECISION: Tolerance = [1e-2, 0.5];
 
 /// Returns the largest differences found.
 fn assert_close(

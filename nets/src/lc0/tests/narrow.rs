@@ -2,7 +2,7 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use engine_core::formats::pgn;
 use engine_core::{Game, Variant};
@@ -15,7 +15,7 @@ use crate::lc0::proto::Net;
 use crate::lc0::{Backend, Drift, Network, Precision};
 
 /// What a search can rely on.
-const LIMIT: Drift = Drift {
+pub const LIMIT: Drift = Drift {
     value: 0.01,
     policy: 0.02,
     top_move: 0.02,
@@ -109,9 +109,8 @@ fn a_net_that_magnifies_errors_keeps_more_bits() {
     assert!(byte_layers(&net) < byte_layers(&transformer()));
 }
 
-#[test]
-#[ignore = "needs TRIBUNE_DATA"]
-fn trained_nets_keep_their_top_moves_and_values() {
+/// The trained nets that there are, and 2,000 positions of rated games.
+pub fn trained_nets() -> (Vec<PathBuf>, Vec<Game>) {
     let data = env::var_os("TRIBUNE_DATA").expect("TRIBUNE_DATA must name the data folder");
     let data = Path::new(&data);
     let mut games = Vec::new();
@@ -134,6 +133,13 @@ fn trained_nets_keep_their_top_moves_and_values() {
     });
     let nets = Vec::from_iter(names);
     assert!(nets.len() >= 5);
+    (nets, games)
+}
+
+#[test]
+#[ignore = "needs TRIBUNE_DATA"]
+fn trained_nets_keep_their_top_moves_and_values() {
+    let (nets, games) = trained_nets();
     for path in nets {
         for (set, _, drift) in drifts(&path, &games) {
             println!("{} on {set}: {drift}", path.file_name().unwrap().display());

@@ -11,7 +11,7 @@ use crate::isa::InstructionSet;
 use crate::lc0::graph::Graph;
 use crate::lc0::model::Model;
 use crate::lc0::policy::PolicyFormat;
-use crate::lc0::session::Batch;
+use crate::lc0::session::{Batch, outputs_in};
 use crate::lc0::shared::{SharedCores, SharedDevice};
 use crate::lc0::{Backend, Network, Precision, cpu, file};
 
@@ -27,16 +27,15 @@ fn model() -> Model {
 fn batches_that_find_the_device_busy_share_a_pass_and_its_failure() {
     const FAILING_SIZE: usize = 5;
     let model = model();
-    let (cpu, floats) = (candle_core::Device::Cpu, candle_core::DType::F32);
-    let graph = Graph::new(&model.program, &model.layers, cpu, floats).unwrap();
+    let graph = Graph::new(&model.program, &model.layers, candle_core::Device::Cpu).unwrap();
     let passes = Arc::new(Mutex::new(Vec::new()));
     let log = passes.clone();
     let forward = move |batch: Batch| {
         log.lock().unwrap().push(batch.planes.len());
         if batch.planes.len() == FAILING_SIZE {
-            candle_core::bail!("out of order");
+            return Err("out of order".into());
         }
-        graph.forward(&batch)
+        Ok(outputs_in(graph.forward(&batch)?))
     };
     let device = Arc::new(SharedDevice::new(model.header, Box::new(forward)));
     let mut sessions = [(); 3].map(|()| device.clone().session());

@@ -46,6 +46,16 @@ pub const TINY: Shape = Shape {
     ..RAGGED
 };
 
+/// The sizes of Lc0's strongest net.
+pub const BT4: Shape = Shape {
+    layers: 15,
+    width: 1024,
+    heads: 32,
+    feed_forward: 1536,
+    smolgen: Some([32, 256, 256]),
+    code: Some(512),
+};
+
 pub struct Generator(ChaCha8Rng);
 
 impl Generator {
