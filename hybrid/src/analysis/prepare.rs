@@ -236,8 +236,6 @@ impl Preparer<'_> {
         config.practical_margin = margin.min(i16::MAX as u32) as i32;
         // It is a person who will play these lines, and no better than the opponent.
         config.practical.practical_edge = 0;
-        // So the problems that a move sets are all that there is to gain.
-        config.practical.practical_doubt /= 4;
         config.practical.practical_share = config.practical.practical_share.max(70);
         // The move that is chosen gets its score anew, below.
         config.practical.practical_depth_slack += 2;

@@ -107,9 +107,6 @@ impl Oracle for Practising<'_> {
             tablebase_hits: 0,
         };
         self.host.poll(effort, self.experience)?;
-        if self.practice.contest.lock().interrupts(self.job) {
-            return None;
-        }
         let forecast = self.ask_model(game);
         if let Err(error) = &forecast {
             let cause = error.to_string();

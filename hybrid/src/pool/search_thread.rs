@@ -74,6 +74,7 @@ impl SearchThread {
             checker: self.checker.as_mut(),
             thread: self.index,
             depth: (search.task.earlier_result()).map_or(0, |(root, _)| root.finished_depth()),
+            has_new_depth: false,
             adviser: Adviser::default(),
             people: None,
         };
@@ -153,6 +154,7 @@ struct RootHost<'a> {
     thread: usize,
     /// The last depth that this thread finished.
     depth: u32,
+    has_new_depth: bool,
     adviser: Adviser,
     /// This thread's use of the model of people.
     people: Option<Box<dyn EvaluatorSession>>,
@@ -164,6 +166,14 @@ impl Host for RootHost<'_> {
         let is_main = self.thread == 0;
         if !is_main || self.depth >= MIN_ROOT_DEPTH {
             self.lend(experience);
+            // Or the next depth would leave practical play's move with too old a score to be played.
+            if is_main && std::mem::take(&mut self.has_new_depth) && self.lender.may_search() {
+                self.practise(
+                    |contest| contest.coming_question(),
+                    Phase::Running,
+                    experience,
+                );
+            }
             if is_main && self.lender.search.is_closing() {
                 self.answer_guard(Phase::Running, experience);
             }
@@ -175,7 +185,7 @@ impl Host for RootHost<'_> {
 
     fn report(&mut self, iteration: &Iteration) -> bool {
         if iteration.complete {
-            self.depth = iteration.depth;
+            (self.depth, self.has_new_depth) = (iteration.depth, true);
             self.lender.ledger.follow_trust();
             self.adviser.renew(self.lender.search);
         }

@@ -35,7 +35,7 @@ pub(crate) struct Job {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Aim {
-    /// Its score at the root search's depth.
+    /// Its score at about the root search's depth.
     Score { depth: u32 },
     /// Its chances, on this budget.
     Explore { nodes: u64 },
@@ -195,13 +195,17 @@ impl Contest {
         worth_of(&self.params, value - doubt) + gain
     }
 
-    fn is_cleared(&self, standard: Standard, entrant: &Entrant) -> bool {
-        // A score that clears the bar by more may be older.
+    /// The depth that a move's score needs. One that clears the bar by more may be older.
+    fn needed_depth(&self, standard: Standard, entrant: &Entrant) -> u32 {
         let room = Value::from(entrant.verdict.lower) - standard.bar.unwrap_or(-value::INFINITE);
         let spare = room.max(0) / value::from_centipawns(self.params.practical_ply_worth);
         let slack = self.params.practical_depth_slack as u32
             + (spare as u32).min(standard.depth / SLACK_PARTS);
-        let is_deep = u32::from(entrant.verdict.depth) + slack >= standard.depth;
+        standard.depth.saturating_sub(slack)
+    }
+
+    fn is_cleared(&self, standard: Standard, entrant: &Entrant) -> bool {
+        let is_deep = u32::from(entrant.verdict.depth) >= self.needed_depth(standard, entrant);
         let passes = standard.bar.is_none_or(|bar| entrant.verdict.passes(bar));
         entrant.played == standard.best || is_deep && passes
     }
@@ -239,24 +243,27 @@ impl Contest {
 
     /// The search that stands between the leader and its being played.
     pub(crate) fn open_question(&self) -> Option<Job> {
+        self.question(self.standard?)
+    }
+
+    /// The same once the root search has finished the depth that it is at.
+    pub(crate) fn coming_question(&self) -> Option<Job> {
         let standard = self.standard?;
+        let depth = standard.depth + 1;
+        self.question(Standard { depth, ..standard })
+    }
+
+    /// It goes no deeper than it must, since the leader cannot be played while it lasts.
+    fn question(&self, standard: Standard) -> Option<Job> {
         let leader = *self.leaders(standard).first()?;
+        let needed = self.needed_depth(standard, leader);
         (!self.is_cleared(standard, leader)).then_some(Job {
             played: leader.played,
             bar: standard.bar,
             aim: Aim::Score {
-                depth: standard.depth.max(leader.verdict.depth.into()),
+                depth: needed.max(leader.verdict.depth.into()),
             },
         })
-    }
-
-    /// Whether a job should make way for the open question. A look may last half of the search, at
-    /// whose end the leader could then not be played.
-    pub(crate) fn interrupts(&self, job: Job) -> bool {
-        let is_asked = |own: &Entrant| matches!(own.aim, Some(Aim::Score { .. }));
-        matches!(job.aim, Aim::Explore { nodes } if nodes > self.first_nodes())
-            && !self.entrants.iter().any(is_asked)
-            && self.open_question().is_some()
     }
 
     /// The job is to be handed back to [`Contest::record`].
@@ -336,7 +343,7 @@ impl Contest {
         let Some(entrant) = self.entrant(job) else {
             return;
         };
-        entrant.aim = None;
+        entrant.aim.take_if(|aim| *aim == job.aim);
         let Some(report) = report else { return };
         if let Aim::Explore { nodes } = job.aim {
             entrant.nodes = nodes;

@@ -35,8 +35,6 @@ fn baited() -> Builder {
     small(SearchMode::Hybrid)
         .static_evaluator(evaluator)
         .human_evaluator(people)
-        // The root search races through depths here, so the bait's score is often plies behind.
-        .option("practical_depth_slack", "10")
 }
 
 fn search(builder: Builder, game: &Game) -> Outcome {
