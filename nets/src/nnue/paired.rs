@@ -42,7 +42,6 @@ impl<I: Inputs, const BITS: i32, T: StoredStack> Paired<I, BITS, T> {
 }
 
 impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
-    const CEILING: i16 = (1 << BITS) - 1;
     /// Leaves seven bits of a product.
     const SHIFT: i32 = 2 * BITS - 7;
     /// A weight that is a byte counts double.
@@ -79,26 +78,11 @@ impl<I: Inputs, const BITS: i32, T: Stack> Paired<I, BITS, T> {
         })))
     }
 
-    #[inline(always)]
-    fn clipped<S: Simd>(simd: S, neurons: &Line) -> S::Vector {
-        let sums = simd.load(neurons);
-        match Self::GAIN_BITS {
-            0 => simd.clip16(sums, Self::CEILING),
-            _ => simd.clip16(simd.add16(sums, sums), Self::CEILING),
-        }
-    }
-
     /// Each activation is the product of two clipped neurons, shifted down to at most 127.
     #[inline(always)]
     fn multiply_pairs<S: Simd>(simd: S, neurons: &[Line], activations: &mut [Line]) {
         for (lines, activation) in neurons.as_chunks::<4>().0.iter().zip(activations) {
-            let mut products = [simd.zero(); 2];
-            for (at, product) in products.iter_mut().enumerate() {
-                let neuron = Self::clipped(simd, &lines[at]);
-                let partner = Self::clipped(simd, &lines[at + 2]);
-                *product = simd.shifted_product16(neuron, partner, Self::SHIFT);
-            }
-            *activation = simd.store(simd.pack(products[0], products[1]));
+            *activation = simd.clipped_products::<BITS>(lines, I::HAS_BYTE_ROWS);
         }
     }
 }

@@ -138,6 +138,40 @@ pub unsafe trait Simd: FloatOps + Send + Sync + 'static {
         self.add32(sums, self.pair_products(inputs, self.load(weights)))
     }
 
+    /// Adds to 32 sums the products of each pair of 16-bit inputs with its two lines of weights.
+    #[inline(always)]
+    fn word_layer(self, biases: &[Line; 2], pairs: &[u32], weights: &[[Line; 2]]) -> [Line; 2] {
+        let mut sums = [self.load(&biases[0]), self.load(&biases[1])];
+        for (pair, weights) in pairs.iter().zip(weights) {
+            for (sum, line) in sums.iter_mut().zip(weights) {
+                *sum = self.add32(*sum, self.pair_products(self.splat(*pair), self.load(line)));
+            }
+        }
+        [self.store(sums[0]), self.store(sums[1])]
+    }
+
+    /// Clips lanes to `BITS` bits, which are 7 or 8, and if `doubles` doubles them first. Then packs
+    /// the top seven bits of the products of the first two lines with the last two.
+    #[inline(always)]
+    fn clipped_products<const BITS: i32>(self, lines: &[Line; 4], doubles: bool) -> Line {
+        let mut factors = [self.zero(); 4];
+        for (factor, line) in factors.iter_mut().zip(lines) {
+            let sums = self.load(line);
+            let sums = if doubles {
+                self.add16(sums, sums)
+            } else {
+                sums
+            };
+            *factor = self.clip16(sums, (1 << BITS) - 1);
+        }
+        let ([a, b, c, d], shift) = (factors, 2 * BITS - 7);
+        let (low, high) = (
+            self.shifted_product16(a, c, shift),
+            self.shifted_product16(b, d, shift),
+        );
+        self.store(self.pack(low, high))
+    }
+
     /// Whether the processor has an instruction for [`Simd::add_bf16_products`].
     fn has_bf16(self) -> bool {
         false

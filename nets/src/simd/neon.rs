@@ -159,22 +159,68 @@ unsafe impl<const DOT: bool> Simd for Neon<DOT> {
         })
     }
 
+    /// Neighbouring products are added once, at the end.
+    #[inline(always)]
+    fn word_layer(self, biases: &[Line; 2], pairs: &[u32], weights: &[[Line; 2]]) -> [Line; 2] {
+        let [mut lows, mut highs]: [[int32x4_t; 8]; 2] = cast([Line::ZERO; 4]);
+        for (&pair, weights) in pairs.iter().zip(weights) {
+            let weights: [[int16x4_t; 2]; 8] = cast(*weights);
+            for at in 0..8 {
+                // SAFETY: `self` proves that the processor has the instructions.
+                unsafe {
+                    let inputs: int16x4_t = cast(vdup_n_u32(pair));
+                    lows[at] = vmlal_s16(lows[at], weights[at][0], inputs);
+                    highs[at] = vmlal_s16(highs[at], weights[at][1], inputs);
+                }
+            }
+        }
+        let biases: [int32x4_t; 8] = cast(*biases);
+        // SAFETY: as above.
+        let sum = |at: usize| unsafe { vaddq_s32(biases[at], vpaddq_s32(lows[at], highs[at])) };
+        cast(std::array::from_fn::<_, 8, _>(sum))
+    }
+
+    /// Narrowing clips, and leaves half as many registers to multiply.
+    #[inline(always)]
+    fn clipped_products<const BITS: i32>(self, lines: &[Line; 4], doubles: bool) -> Line {
+        let [a, b, c, d]: [Self::Vector; 4] = cast(*lines);
+        self.store(by_register!(a: int16x8_t, b: int16x8_t, c: int16x8_t, d: int16x8_t => {
+            let [x, y] = [(a, b), (c, d)].map(|(low, high)| {
+                let (low, high) = match doubles {
+                    true => (vaddq_s16(low, low), vaddq_s16(high, high)),
+                    false => (low, high),
+                };
+                vqmovun_high_s16(vqmovun_s16(low), high)
+            });
+            // With seven bits, one factor is doubled to put the product's top in the upper byte.
+            let (x, y) = match BITS {
+                7 => (vshlq_n_u8(vminq_u8(x, vdupq_n_u8(127)), 1), vminq_u8(y, vdupq_n_u8(127))),
+                _ => (x, y),
+            };
+            let (low, high) = (vmull_u8(vget_low_u8(x), vget_low_u8(y)), vmull_high_u8(x, y));
+            let upper = vuzp2q_u8(cast(low), cast(high));
+            if BITS == 7 { upper } else { vshrq_n_u8(upper, 1) }
+        }))
+    }
+
     #[inline(always)]
     fn find_nonzero_quads(self, inputs: &[Line], indices: &mut [u32]) -> usize {
         let indices = indices[..inputs.len() * QUADS].as_mut_ptr();
-        let bits: uint16x8_t = cast([1_u16, 2, 4, 8, 16, 32, 64, 128]);
+        // Summed, the lower bytes make a mask and the upper ones count its bits.
+        let bits: uint16x8_t = cast(std::array::from_fn::<u16, 8, _>(|at| 256 + (1 << at)));
         let mut found = 0;
         for (half, &[low, high]) in cast_slice::<_, [uint32x4_t; 2]>(inputs).iter().enumerate() {
             // SAFETY: `self` proves that the processor has the instructions. `found` is at most
             // the quads already read, so there is room for eight more.
             unsafe {
                 let words = vqmovn_high_u32(vqmovn_u32(low), high);
-                let nonzero = vaddvq_u16(vandq_u16(vtstq_u16(words, words), bits)) as u8;
+                let [nonzero, count] =
+                    vaddvq_u16(vandq_u16(vtstq_u16(words, words), bits)).to_le_bytes();
                 let places = vmovl_u8(cast(SET_BITS[usize::from(nonzero)]));
                 let first = vdupq_n_u32(8 * half as u32);
                 vst1q_u32(indices.add(found), vaddw_u16(first, vget_low_u16(places)));
                 vst1q_u32(indices.add(found + 4), vaddw_high_u16(first, places));
-                found += nonzero.count_ones() as usize;
+                found += usize::from(count);
             }
         }
         found

@@ -50,6 +50,22 @@ impl Kernel for Results {
         ];
         let bits = |(name, vector)| (name, cast_slice(&[simd.store(vector)]).to_vec());
         let mut results = Vec::from(vectors.map(bits));
+        // Negative, in range and too large, before and after doubling.
+        let neurons =
+            [(); 4].map(|()| cast(cast::<_, [i16; LANES]>(draw(!0)).map(|x| x >> (self.0 % 10))));
+        let products = [false, true].map(|doubles| {
+            [
+                simd.clipped_products::<7>(&neurons, doubles),
+                simd.clipped_products::<8>(&neurons, doubles),
+            ]
+        });
+        results.push(("clipped_products", cast_slice(&products).to_vec()));
+        let layer = simd.word_layer(
+            &sparse,
+            &cast::<_, [u32; QUADS]>(draw(!0))[..2],
+            &[lines, [neurons[0], neurons[1]]],
+        );
+        results.push(("word_layer", cast_slice(&layer).to_vec()));
         results.push(("narrow", simd.narrow(cast(small)).to_vec()));
         let mut indices = [0; 2 * QUADS];
         let found = simd.find_nonzero_quads(&sparse, &mut indices);

@@ -114,14 +114,8 @@ impl Stack for Layers {
             second[SECOND + at] = ((level * level) >> WORD_BITS) as i16;
         }
 
-        let [low, high] = &self.third_biases;
-        let mut sums = [simd.load(low), simd.load(high)];
-        for (pair, weights) in cast::<_, [u32; SECOND]>(second).iter().zip(&self.third) {
-            for (sum, line) in sums.iter_mut().zip(weights) {
-                *sum = simd.add32(*sum, simd.pair_products(simd.splat(*pair), simd.load(line)));
-            }
-        }
-        let sums: [i32; THIRD] = cast([simd.store(sums[0]), simd.store(sums[1])]);
+        let pairs: [u32; SECOND] = cast(second);
+        let sums: [i32; THIRD] = cast(simd.word_layer(&self.third_biases, &pairs, &self.third));
         let mut third = [0_i16; THIRD];
         for (activation, sum) in third.iter_mut().zip(sums) {
             *activation = (sum >> WORD_BITS).clamp(0, WORD_ONE) as i16;
