@@ -3,6 +3,7 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
+use std::sync::LazyLock;
 
 use bytemuck::cast;
 
@@ -174,6 +175,13 @@ unsafe impl<const VNNI: bool> Simd for Avx512<VNNI> {
             true => unsafe { dpwssd(sums, inputs, self.load(weights)) },
             false => self.add32(sums, self.pair_products(inputs, self.load(weights))),
         }
+    }
+
+    /// AMD's cores have four vector units, of which two multiply. Intel's have two in all.
+    #[inline(always)]
+    fn has_spare_adders(self) -> bool {
+        static IS_AMD: LazyLock<bool> = LazyLock::new(|| __cpuid(0).ebx.to_le_bytes() == *b"Auth");
+        VNNI && *IS_AMD
     }
 
     /// Every processor with bf16 has VNNI.

@@ -172,6 +172,11 @@ pub unsafe trait Simd: FloatOps + Send + Sync + 'static {
         self.store(self.pack(low, high))
     }
 
+    /// Whether an addition can start beside each [`Simd::add_word_products`] at no cost to it.
+    fn has_spare_adders(self) -> bool {
+        false
+    }
+
     /// Whether the processor has an instruction for [`Simd::add_bf16_products`].
     fn has_bf16(self) -> bool {
         false

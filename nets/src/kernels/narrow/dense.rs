@@ -3,12 +3,12 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::weights::{self, Integers};
-use super::{Bytes, Left, Right, TINY, Words, multiply};
+use super::{Bytes, Left, Right, TINY, Words, crossed, multiply};
 use crate::kernels::gemm::Epilogue;
 use crate::kernels::{Floats, Simd, rows};
 
 /// The rows that are rounded and multiplied at a time, so that they stay in the cache.
-const BLOCK: usize = 48;
+const BLOCK: usize = crossed::MOST_ROWS;
 
 /// No channel counts as varying by less than this share of the mean, since other positions may wake it.
 const LEAST_SPREAD: f32 = 0.25;
@@ -87,7 +87,7 @@ fn round_to_bytes<S: Simd>(
 
 #[inline(always)]
 fn round_to_words<S: Simd>(simd: S, row: &[f32], quads: &mut [u32]) -> [f32; 2] {
-    let step = rows::dot(simd, row, row).sqrt() / f32::from(i16::MAX) + TINY;
+    let step = rows::dot(simd, row, row).sqrt() / f32::from(crossed::LARGEST_INPUT) + TINY;
     let words = cast_slice_mut(quads).chunks_exact_mut(S::FLOATS);
     for (words, part) in words.zip(row.chunks_exact(S::FLOATS)) {
         simd.store_words(words, simd.load_floats(part) * simd.spread(step.recip()));
@@ -182,13 +182,12 @@ fn apply<S: Simd, N: Integers>(
             ranges: Some(&ranges),
         };
         let skip = epilogue.skip.map(|skip| &skip[block * BLOCK * outputs..]);
-        multiply::<S, N>(
-            simd,
-            left,
-            right,
-            Epilogue { skip, ..epilogue },
-            (output, outputs),
-        );
+        let (own, target) = (Epilogue { skip, ..epilogue }, (&mut *output, outputs));
+        if N::PER_QUAD == Words::PER_QUAD && crossed::suits(simd, &left, &right) {
+            crossed::multiply(simd, left, right, own, target);
+        } else {
+            multiply::<S, N>(simd, left, right, own, target);
+        }
         epilogue.activation.finish(simd, output);
     }
 }

@@ -3,6 +3,7 @@
 //! A *quad* is four bytes of neighbouring numbers, and one instruction adds the products of two quads
 //! to a 32-bit sum. The right-hand side is cut into panels as in [`gemm`](super::gemm).
 
+mod crossed;
 pub mod dense;
 #[cfg(test)]
 mod tests;
@@ -206,19 +207,7 @@ impl Tile<'_> {
                 for row in 0..ROWS {
                     rows[row] = &self.left.quads[(self.row + row) * depth..][..steps.len()];
                 }
-                // A wide layer's output is rarely cached, and the sums take long enough to fetch it.
-                if self.epilogue.bias.is_some() {
-                    for start in
-                        (self.row..self.row + ROWS).map(|row| row * self.stride + self.column)
-                    {
-                        for place in (start..).step_by(LINE).take(LINES) {
-                            simd.prefetch(output.as_ptr().wrapping_add(place));
-                            if let Some(skip) = self.epilogue.skip {
-                                simd.prefetch(skip.as_ptr().wrapping_add(place));
-                            }
-                        }
-                    }
-                }
+                self.prefetch_output::<S, ROWS, LINES>(simd, output);
                 let mut sums = [[simd.zero(); LINES]; ROWS];
                 for step in 0..steps.len() {
                     simd.prefetch(self.upcoming.wrapping_add(step).cast());
@@ -232,17 +221,46 @@ impl Tile<'_> {
                         }
                     }
                 }
-                // Written out, since a loop that is not unrolled would keep the sums in memory throughout.
-                macro_rules! finish {
+                self.finish_rows::<S, N, ROWS, LINES>(simd, sums, output);
+            },
+        );
+    }
+
+    /// A wide layer's output is rarely cached, and the sums take long enough to fetch it.
+    #[inline(always)]
+    fn prefetch_output<S: Simd, const ROWS: usize, const LINES: usize>(
+        &self,
+        simd: S,
+        output: &[f32],
+    ) {
+        if self.epilogue.bias.is_some() {
+            for start in (self.row..self.row + ROWS).map(|row| row * self.stride + self.column) {
+                for place in (start..).step_by(LINE).take(LINES) {
+                    simd.prefetch(output.as_ptr().wrapping_add(place));
+                    if let Some(skip) = self.epilogue.skip {
+                        simd.prefetch(skip.as_ptr().wrapping_add(place));
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn finish_rows<S: Simd, N: Narrow, const ROWS: usize, const LINES: usize>(
+        &self,
+        simd: S,
+        sums: [[S::Vector; LINES]; ROWS],
+        output: &mut [f32],
+    ) {
+        // Written out, since a loop that is not unrolled would keep the sums in memory throughout.
+        macro_rules! finish {
                     ($($row:literal)+) => {$(
                         if let Some(&sums) = sums.get($row) {
                             self.finish::<S, N, LINES>(simd, self.row + $row, sums, output);
                         }
                     )+};
                 }
-                finish!(0 1 2 3 4 5);
-            },
-        );
+        finish!(0 1 2 3 4 5);
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Holds the narrow kernels, on each instruction set, to those on floats.
 
 use super::dense::{self, Channels};
-use super::{Words, weights};
+use super::{Left, Right, Words, crossed, multiply, weights};
 use crate::kernels::activation::Activation;
 use crate::kernels::gemm::{self, Epilogue, Matrix};
 use crate::kernels::tests::{assert_close, noise, on_every_instruction_set};
@@ -11,6 +11,7 @@ use engine_core::Pages;
 
 on_every_instruction_set!(
     dense_layers_of_every_shape_are_near_those_on_floats: dense_layers,
+    crossed_products_have_the_bits_of_plain_ones: crossed_products,
     convolutions_are_near_those_on_floats: convolutions,
     attention_in_bf16_is_near_that_on_floats: heads
 );
@@ -72,6 +73,43 @@ fn dense_layers<S: Simd>(simd: S) {
             &mut scratch,
         );
         assert_close(&found, &expected, 0.15);
+    }
+}
+
+fn crossed_products<S: Simd>(simd: S) {
+    for (rows, inputs, outputs) in [(12, 16, 64), (16, 112, 128), (48, 256, 64), (20, 48, 192)] {
+        let mut matrix = noise(outputs * inputs, 1);
+        let mut words = Vec::from_iter(noise(rows * inputs, 2).iter().map(|x| (x * 900.0) as i16));
+        // The largest weight meets the largest input.
+        matrix[..inputs].fill(0.0);
+        words[..inputs].fill(0);
+        (matrix[0], words[inputs / 48 * 16]) = (1.0, crossed::LARGEST_INPUT);
+        let quads = bytemuck::pod_collect_to_vec(&words);
+        let left = Left {
+            quads: &quads,
+            depth: inputs / 2,
+            ranges: None,
+        };
+        let (mut expected, mut found) = (vec![0.0; rows * outputs], vec![f32::NAN; rows * outputs]);
+        let mut packed = Pages::touched(weights::packed_length::<Words>(inputs, outputs));
+        weights::pack::<S, Words>(&matrix, inputs, &mut packed);
+        let (right, plain) = (Right::of(&packed, outputs), Epilogue::default());
+        multiply::<S, Words>(simd, left, right, plain, (&mut expected, outputs));
+
+        // Whatever runs the test, the panels must be as wide as AVX-512's.
+        let mut wide_panels = right.panels.to_vec();
+        if !S::HOLDS_16_LINES {
+            for (place, line) in wide_panels.iter_mut().enumerate() {
+                let (panel, step) = (place / 4 / left.depth, place / 4 % left.depth);
+                *line = right.panels[(4 * panel + place % 4) * left.depth + step];
+            }
+        }
+        let right = Right {
+            panels: &wide_panels,
+            ..right
+        };
+        crossed::multiply(simd, left, right, plain, (&mut found, outputs));
+        assert_eq!(found, expected);
     }
 }
 

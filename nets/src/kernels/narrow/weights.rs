@@ -7,7 +7,7 @@ use crate::kernels::{LINE, Simd};
 
 /// The length of a column of 16-bit weights, as a vector. A sum then stays within 32 bits while a
 /// row of inputs is shorter than 2^17.
-const WORDS_LENGTH: f32 = 16_384.0;
+pub const WORDS_LENGTH: f32 = 16_384.0;
 
 /// The integer kinds of [`Narrow`].
 pub trait Integers: Narrow {
