@@ -166,13 +166,8 @@ impl Host for RootHost<'_> {
         let is_main = self.thread == 0;
         if !is_main || self.depth >= MIN_ROOT_DEPTH {
             self.lend(experience);
-            // Or the next depth would leave practical play's move with too old a score to be played.
-            if is_main && std::mem::take(&mut self.has_new_depth) && self.lender.may_search() {
-                self.practise(
-                    |contest| contest.coming_question(),
-                    Phase::Running,
-                    experience,
-                );
+            if is_main && std::mem::take(&mut self.has_new_depth) {
+                self.renew_practical_score(experience);
             }
             if is_main && self.lender.search.is_closing() {
                 self.answer_guard(Phase::Running, experience);
@@ -231,6 +226,20 @@ impl RootHost<'_> {
                     self.lender.ledger.charge(Role::Checks, 0);
                     self.lender.ledger.forfeit(Role::Checks);
                 }
+            }
+        }
+    }
+
+    /// Or the next depth would leave practical play's move with too old a score to be played.
+    fn renew_practical_score(&mut self, experience: &mut Experience) {
+        let question = |contest: &mut Contest| contest.coming_question();
+        for _ in 0..MAX_SETTLING_CHECKS {
+            let is_due = self.depth < self.lender.search.ending.max_depth;
+            if !(is_due
+                && self.lender.may_search()
+                && self.practise(question, Phase::Running, experience))
+            {
+                break;
             }
         }
     }

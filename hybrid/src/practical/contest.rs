@@ -66,11 +66,23 @@ struct Entrant {
     /// The budget behind that, and that of the last look, which may have ended in a veto.
     explored_nodes: u64,
     nodes: u64,
-    /// That of its job, while that is out.
-    aim: Option<Aim>,
+    /// Its jobs that are out. A look may last half of the search, so a score does not wait for it.
+    is_being_scored: bool,
+    is_being_explored: bool,
 }
 
 impl Entrant {
+    fn set_out(&mut self, aim: Aim, is_out: bool) {
+        match aim {
+            Aim::Score { .. } => self.is_being_scored = is_out,
+            Aim::Explore { .. } => self.is_being_explored = is_out,
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        !self.is_being_scored && !self.is_being_explored
+    }
+
     fn note(&mut self, depth: u32, lower: Value, upper: Value) -> bool {
         let depth = depth.min(u8::MAX.into()) as u8;
         let is_news = depth >= self.verdict.depth;
@@ -126,7 +138,8 @@ impl Contest {
             gain: 0.0,
             explored_nodes: 0,
             nodes: 0,
-            aim: None,
+            is_being_scored: false,
+            is_being_explored: false,
         });
         Self {
             edge: edge(&params, position) / params.practical_spread as f32,
@@ -271,7 +284,7 @@ impl Contest {
         let standard = self.standard?;
         let is_free = |job: &Job| {
             let mut entrants = self.entrants.iter();
-            entrants.any(|entrant| entrant.played == job.played && entrant.aim.is_none())
+            entrants.any(|entrant| entrant.played == job.played && !entrant.is_being_scored)
         };
         let question = self.open_question().filter(is_free);
         // Until every move has had a look, the leader means little.
@@ -283,7 +296,7 @@ impl Contest {
                 }
         };
         let job = look.filter(is_first).or(question).or(look)?;
-        self.entrant(job)?.aim = Some(job.aim);
+        self.entrant(job)?.set_out(job.aim, true);
         Some(job)
     }
 
@@ -294,7 +307,7 @@ impl Contest {
         let is_due = self
             .entrants
             .iter()
-            .any(|own| own.nodes < least && own.aim.is_none());
+            .any(|own| own.nodes < least && own.is_idle());
         (self.standard?.bar.is_none() && is_due).then(|| self.take_job())?
     }
 
@@ -321,7 +334,7 @@ impl Contest {
             };
             (entrant.nodes.saturating_mul(rank as u64), !is_best)
         };
-        let free = self.entrants.iter().filter(|entrant| entrant.aim.is_none());
+        let free = self.entrants.iter().filter(|entrant| entrant.is_idle());
         let entrant = free.min_by_key(cost_by_weight)?;
         Some(Job {
             played: entrant.played,
@@ -343,7 +356,7 @@ impl Contest {
         let Some(entrant) = self.entrant(job) else {
             return;
         };
-        entrant.aim.take_if(|aim| *aim == job.aim);
+        entrant.set_out(job.aim, false);
         let Some(report) = report else { return };
         if let Aim::Explore { nodes } = job.aim {
             entrant.nodes = nodes;
