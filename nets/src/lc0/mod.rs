@@ -15,6 +15,7 @@ mod header;
 pub(crate) mod input;
 mod model;
 mod network;
+mod opening;
 pub(crate) mod policy;
 mod precision;
 pub(crate) mod proto;

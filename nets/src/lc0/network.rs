@@ -4,15 +4,12 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use engine_core::{EvaluatorError, EvaluatorSession, PolicyValueEvaluator};
 
 use super::Precision;
 use super::error::{NetError, Result};
-use super::graph::Graph;
-use super::input::Planes;
 use super::model::Model;
-use super::session::{Batch, Forward, outputs_in};
+use super::opening::OpenDevice;
 use super::shared::{SharedCores, SharedDevice};
 use super::{cpu, file};
 use crate::Device;
@@ -83,10 +80,7 @@ impl Network {
     /// The same, on a given back end.
     pub fn load_on(path: &Path, backend: Backend, precision: Precision) -> Result<Self> {
         // The device is opened first, so that its absence does not wait for a large file.
-        let device = match backend {
-            Backend::Cuda(number) => open_cuda(number)?,
-            _ => candle_core::Device::Cpu,
-        };
+        let device = OpenDevice::new(backend)?;
         let model = Model::new(file::read(path, file::MAX_BYTES)?)?;
         let multiply_adds = model.program.multiply_adds();
         let (runner, numbers) = match backend {
@@ -104,8 +98,7 @@ impl Network {
                 (Runner::Tuned(plan, Arc::new(shared)), numbers)
             }
             Backend::Graph | Backend::Cuda(_) => {
-                let (forward, bits) = start_device(&model, backend, precision, device)
-                    .map_err(|error| failure(backend, &error))?;
+                let (forward, bits) = device.start(&model, precision)?;
                 let device = SharedDevice::new(model.header, forward);
                 (Runner::Device(Arc::new(device)), format!("in {bits} bits"))
             }
@@ -122,69 +115,6 @@ impl Network {
     pub fn description(&self) -> String {
         self.description.clone()
     }
-}
-
-impl Device {
-    /// Whether a net could be loaded on this device.
-    pub fn probe(self) -> Result<()> {
-        match self {
-            Self::Cuda(number) => open_cuda(number).map(drop),
-            Self::Auto | Self::Cpu => Ok(()),
-        }
-    }
-}
-
-fn open_cuda(number: usize) -> Result<candle_core::Device> {
-    if !cfg!(feature = "cuda") {
-        return Err(NetError::Device(
-            "this program was built without the cuda feature".to_owned(),
-        ));
-    }
-    // One thread may start a pass that another reads, and `new_cuda` gives each its own stream.
-    candle_core::Device::new_cuda_with_stream(number)
-        .map_err(|error| failure(Backend::Cuda(number), &error))
-}
-
-/// Gives a pass and the bits of its floats. It runs one position, so that a device that cannot run
-/// the net fails now and not in a search.
-fn start_device(
-    model: &Model,
-    backend: Backend,
-    precision: Precision,
-    device: candle_core::Device,
-) -> std::result::Result<(Forward, u32), EvaluatorError> {
-    let (mut forward, bits): (Forward, _) = match (backend, precision) {
-        #[cfg(feature = "cudarc")]
-        (Backend::Cuda(number), Precision::Fast) => (super::cuda::prepare(model, number)?, 16),
-        _ => {
-            let graph = Graph::new(&model.program, &model.layers, device)?;
-            let forward = move |batch| Ok(outputs_in(graph.forward(&batch)?));
-            (Box::new(forward), 32)
-        }
-    };
-    let trial = Batch {
-        planes: vec![Planes::zeroed()],
-        slots: vec![0],
-    };
-    forward(trial)?()?;
-    Ok((forward, bits))
-}
-
-/// Keeps the first line of Candle's message, which may end in a backtrace.
-fn failure(backend: Backend, error: &dyn fmt::Display) -> NetError {
-    let message = error.to_string();
-    let words = message
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .split_whitespace();
-    // It may end up in an `info string`, where some GUIs take these words for UCI's.
-    let quoted = words.map(|word| match word {
-        "time" | "score" | "pv" => format!("'{word}'"),
-        _ => word.to_owned(),
-    });
-    let cause = quoted.collect::<Vec<_>>().join(" ");
-    NetError::Device(format!("{backend} failed: {cause}"))
 }
 
 impl PolicyValueEvaluator for Network {

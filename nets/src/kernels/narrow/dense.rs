@@ -85,6 +85,7 @@ fn round_to_bytes<S: Simd>(
     [step, zero]
 }
 
+/// Every processor leaves the room that crossed products need, so that all give the same answers.
 #[inline(always)]
 fn round_to_words<S: Simd>(simd: S, row: &[f32], quads: &mut [u32]) -> [f32; 2] {
     let step = rows::dot(simd, row, row).sqrt() / f32::from(crossed::LARGEST_INPUT) + TINY;

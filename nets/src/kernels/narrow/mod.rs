@@ -254,12 +254,12 @@ impl Tile<'_> {
     ) {
         // Written out, since a loop that is not unrolled would keep the sums in memory throughout.
         macro_rules! finish {
-                    ($($row:literal)+) => {$(
-                        if let Some(&sums) = sums.get($row) {
-                            self.finish::<S, N, LINES>(simd, self.row + $row, sums, output);
-                        }
-                    )+};
+            ($($row:literal)+) => {$(
+                if let Some(&sums) = sums.get($row) {
+                    self.finish::<S, N, LINES>(simd, self.row + $row, sums, output);
                 }
+            )+};
+        }
         finish!(0 1 2 3 4 5);
     }
 

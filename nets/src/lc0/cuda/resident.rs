@@ -49,7 +49,13 @@ impl Resident {
     }
 
     pub fn new(card: &Card, model: &Model) -> Result<Self> {
-        let upload = |values| card.stream.clone_htod(&Vec::<f16>::from_f32_slice(values));
+        let upload = |values| -> Result<Halves> {
+            let halves = Vec::<f16>::from_f32_slice(values);
+            if halves.iter().any(|half| half.is_infinite()) {
+                return Err("a weight is too large for 16 bits, so set ExactWeights".into());
+            }
+            Ok(card.stream.clone_htod(&halves)?)
+        };
         let layers = model.layers.iter().map(|layer| {
             let (rows, bias) = (upload(&layer.weights)?, upload(&layer.bias)?);
             Ok(Weights { rows, bias })

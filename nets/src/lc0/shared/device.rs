@@ -10,7 +10,7 @@ use super::queue::{Answer, Askers, Queue, Ticket};
 use crate::lc0::header::Header;
 use crate::lc0::session::{Forward, Pass, Request};
 
-/// Batches are merged up to this many positions, which bounds the device's memory.
+/// Batches are merged up to this many positions, which bounds the plain graph's memory.
 const MAX_MERGED: usize = 1024;
 
 pub struct SharedDevice {

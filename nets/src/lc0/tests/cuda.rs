@@ -8,6 +8,7 @@ use super::synthetic::{BT4, Generator, RAGGED, Shape, protobuf};
 use super::{
     FULL_PRECISION, Tolerance, assert_close, evaluate, games, golden, load, predict, stored,
 };
+use crate::Device;
 use crate::isa::InstructionSet;
 use crate::lc0::policy::PolicyFormat;
 use crate::lc0::proto::Net;
@@ -85,9 +86,12 @@ fn threads_that_load_and_share_nets_each_get_their_own_answers() {
     let on_gpu = || Network::load_on(file.path(), GPU, Precision::Fast).unwrap();
     let shared = on_gpu();
     let ask = |size| {
-        for network in [&shared, &on_gpu(), &shared] {
-            let found = evaluate(network, &games, &[size]);
-            assert_close(&found, &expected, HALF_PRECISION, "a shared GPU");
+        for _ in 0..4 {
+            Device::Cuda(0).probe().unwrap();
+            for network in [&shared, &on_gpu(), &shared] {
+                let found = evaluate(network, &games, &[size]);
+                assert_close(&found, &expected, HALF_PRECISION, "a shared GPU");
+            }
         }
     };
     thread::scope(|scope| {
@@ -95,4 +99,16 @@ fn threads_that_load_and_share_nets_each_get_their_own_answers() {
             scope.spawn(move || ask(size));
         }
     });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_net_that_does_not_fit_half_precision_is_left_to_the_cpu() {
+    let mut net = Generator::new().resnet(16, PolicyFormat::Attention, 1);
+    net.weights.as_mut().unwrap().stem.weights.highest = 1e7;
+    let file = stored(&protobuf(&net));
+    let network = Network::load(file.path(), Device::Auto, Precision::Fast).unwrap();
+    let description = network.description();
+    assert!(description.contains("on the CPU"), "{description}");
+    assert!(description.contains("too large"), "{description}");
 }

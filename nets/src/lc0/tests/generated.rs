@@ -189,3 +189,28 @@ fn a_net_of_bt4s_size_loads_and_evaluates() {
     assert!(outputs.windows(2).all(|pair| pair[0] != pair[1]));
     assert_eq!(evaluate(&network, &games()[..1], &[1]), outputs[..1]);
 }
+
+#[test]
+fn the_cuda_kernels_number_their_enums_as_rust_does() {
+    use crate::kernels::activation::Activation::*;
+    use crate::lc0::policy::PolicyFormat::*;
+
+    let activations = [
+        Identity,
+        Relu,
+        SquaredRelu,
+        Mish,
+        Selu,
+        Sigmoid,
+        Swish,
+        Tanh,
+    ];
+    let activations = activations.map(|own| (own as usize, format!("{own:?}")));
+    let formats = [Dense, Convolution, Attention].map(|own| (own as usize, format!("{own:?}")));
+    for variants in [&activations[..], &formats] {
+        let (numbers, names): (Vec<_>, Vec<_>) = variants.iter().cloned().unzip();
+        assert_eq!(numbers, Vec::from_iter(0..variants.len()));
+        let body = format!("{{ {} }};", names.join(", "));
+        assert!(include_str!("../cuda/kernels.cu").contains(&body), "{body}");
+    }
+}
