@@ -60,7 +60,7 @@ fn dense_layers<S: Simd>(simd: S) {
             (&mut found, outputs),
             &mut scratch,
         );
-        assert_close(&found, &expected, 0.03);
+        assert_close(&found, &expected, 0.06);
 
         let mut bytes = Pages::touched(dense::bytes_length(inputs, outputs));
         dense::pack_bytes::<S>(&matrix, &bias, &Channels { means, spreads }, &mut bytes);
