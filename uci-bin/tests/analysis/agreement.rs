@@ -103,7 +103,9 @@ fn check_records(game: &Game, json: &Value) {
 
     let bar = (!json["bar"].is_null()).then(|| worth(&json["bar"]));
     assert!(bar.is_none_or(|bar| bar <= best - MARGIN));
-    assert!(best.abs() > 100 || bar == Some(best - MARGIN));
+    // Trust widens the margin, and on a clock it follows the work that each search got done.
+    let margin = json["trust"]["veto_margin"].as_i64().unwrap_or(MARGIN);
+    assert!(best.abs() > 100 || bar == Some(best - margin), "{json}");
     let falls_short = |score: &Value| bar.is_some_and(|bar| worth(score) < bar);
     let lead =
         |own: &Value| own["wdl"]["win"].as_f64().unwrap() - own["wdl"]["loss"].as_f64().unwrap();
