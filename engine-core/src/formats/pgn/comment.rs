@@ -31,6 +31,8 @@ pub(super) fn from_movetext(text: &str) -> String {
 /// A comment in its braces: whole if it is at most `width` long, or else in the pieces between
 /// which a line may end.
 pub(super) fn written(text: &str, width: usize) -> Vec<String> {
+    // Stray ones from several lines could meet on one, which would then pass for binary data.
+    let text = text.replace(|own: char| own.is_control() && !own.is_whitespace(), " ");
     // Readers take one space off each end.
     let padding = if text.trim_matches(' ') == text {
         ""

@@ -132,3 +132,13 @@ fn a_control_character_in_a_fen_is_the_space_that_it_is_written_as() {
     assert!(matches!(read("0\u{1}1")[..], [Ok(_)]));
     assert!(matches!(read("0 99999999999\u{1}1")[..], [Err(_)]));
 }
+
+#[test]
+fn stray_control_characters_do_not_make_the_written_game_binary() {
+    let strays = "\u{e}".repeat(20);
+    let text = format!("1. e4 Ke3 a{strays}\nb{strays} *");
+    let game = parse_all(text.as_bytes()).remove(0).unwrap();
+    let again = parse_all(game.to_string().as_bytes()).remove(0).unwrap();
+    assert_eq!(again.played().moves().len(), 1);
+    assert_eq!(again.main_line.plies[0].comments.len(), 1);
+}
