@@ -67,20 +67,20 @@ struct Entrant {
     explored_nodes: u64,
     nodes: u64,
     /// Its jobs that are out. A look may last half of the search, so a score does not wait for it.
-    is_being_scored: bool,
-    is_being_explored: bool,
+    scoring: Option<Aim>,
+    exploring: Option<Aim>,
 }
 
 impl Entrant {
-    fn set_out(&mut self, aim: Aim, is_out: bool) {
+    fn job_like(&mut self, aim: Aim) -> &mut Option<Aim> {
         match aim {
-            Aim::Score { .. } => self.is_being_scored = is_out,
-            Aim::Explore { .. } => self.is_being_explored = is_out,
+            Aim::Score { .. } => &mut self.scoring,
+            Aim::Explore { .. } => &mut self.exploring,
         }
     }
 
     fn is_idle(&self) -> bool {
-        !self.is_being_scored && !self.is_being_explored
+        self.scoring.is_none() && self.exploring.is_none()
     }
 
     fn note(&mut self, depth: u32, lower: Value, upper: Value) -> bool {
@@ -138,8 +138,8 @@ impl Contest {
             gain: 0.0,
             explored_nodes: 0,
             nodes: 0,
-            is_being_scored: false,
-            is_being_explored: false,
+            scoring: None,
+            exploring: None,
         });
         Self {
             edge: edge(&params, position) / params.practical_spread as f32,
@@ -284,7 +284,7 @@ impl Contest {
         let standard = self.standard?;
         let is_free = |job: &Job| {
             let mut entrants = self.entrants.iter();
-            entrants.any(|entrant| entrant.played == job.played && !entrant.is_being_scored)
+            entrants.any(|entrant| entrant.played == job.played && entrant.scoring.is_none())
         };
         let question = self.open_question().filter(is_free);
         // Until every move has had a look, the leader means little.
@@ -296,7 +296,7 @@ impl Contest {
                 }
         };
         let job = look.filter(is_first).or(question).or(look)?;
-        self.entrant(job)?.set_out(job.aim, true);
+        *self.entrant(job)?.job_like(job.aim) = Some(job.aim);
         Some(job)
     }
 
@@ -356,7 +356,8 @@ impl Contest {
         let Some(entrant) = self.entrant(job) else {
             return;
         };
-        entrant.set_out(job.aim, false);
+        // A question that was asked out of turn must not clear the mark of another thread's job.
+        entrant.job_like(job.aim).take_if(|aim| *aim == job.aim);
         let Some(report) = report else { return };
         if let Aim::Explore { nodes } = job.aim {
             entrant.nodes = nodes;

@@ -21,8 +21,9 @@ pub struct SharedDevice {
 }
 
 struct Device {
-    forward: Forward,
+    /// First, so that a pass is dropped before its device is closed.
     running: Option<(Result<Pass, EvaluatorError>, Askers)>,
+    forward: Forward,
 }
 
 impl SharedDevice {
