@@ -24,6 +24,18 @@ pub enum Activation {
 }
 
 impl Activation {
+    #[cfg(test)]
+    pub const ALL: [Self; 8] = [
+        Self::Identity,
+        Self::Relu,
+        Self::SquaredRelu,
+        Self::Mish,
+        Self::Selu,
+        Self::Sigmoid,
+        Self::Swish,
+        Self::Tanh,
+    ];
+
     /// The first half of the function: a lower limit, which kernels apply in registers.
     #[inline(always)]
     pub fn floor(self) -> f32 {

@@ -186,16 +186,7 @@ fn activations<S: Simd>(simd: S) {
         .map(|step| step as f32 / 19.0)
         .chain([-1e4, 1e4])
         .collect();
-    for activation in [
-        Identity,
-        Relu,
-        SquaredRelu,
-        Mish,
-        Selu,
-        Sigmoid,
-        Swish,
-        Tanh,
-    ] {
+    for activation in Activation::ALL {
         let formula = |x: f64| match activation {
             Identity => x,
             Relu => x.max(0.0),

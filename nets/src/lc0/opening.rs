@@ -1,7 +1,7 @@
 //! Opens a device, and starts a net on it.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use bytemuck::Zeroable;
 use engine_core::EvaluatorError;
@@ -11,6 +11,7 @@ use super::graph::Graph;
 use super::input::Planes;
 use super::model::Model;
 use super::session::{Batch, Forward, Outputs, outputs_in};
+use super::shared::lock;
 use super::{Backend, Precision};
 use crate::Device;
 
@@ -18,7 +19,7 @@ use crate::Device;
 /// be recording as it loads a net. So these take turns.
 fn take_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&TURN)
 }
 
 /// A pass that closes its device in turn.

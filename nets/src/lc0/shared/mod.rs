@@ -11,6 +11,6 @@ pub use self::cores::SharedCores;
 pub use self::device::SharedDevice;
 
 /// A panic in the back end fails the batches of that pass, and leaves the rest in order.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -192,20 +192,10 @@ fn a_net_of_bt4s_size_loads_and_evaluates() {
 
 #[test]
 fn the_cuda_kernels_number_their_enums_as_rust_does() {
-    use crate::kernels::activation::Activation::*;
+    use crate::kernels::activation::Activation;
     use crate::lc0::policy::PolicyFormat::*;
 
-    let activations = [
-        Identity,
-        Relu,
-        SquaredRelu,
-        Mish,
-        Selu,
-        Sigmoid,
-        Swish,
-        Tanh,
-    ];
-    let activations = activations.map(|own| (own as usize, format!("{own:?}")));
+    let activations = Activation::ALL.map(|own| (own as usize, format!("{own:?}")));
     let formats = [Dense, Convolution, Attention].map(|own| (own as usize, format!("{own:?}")));
     for variants in [&activations[..], &formats] {
         let (numbers, names): (Vec<_>, Vec<_>) = variants.iter().cloned().unzip();
