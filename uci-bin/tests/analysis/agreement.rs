@@ -81,7 +81,7 @@ fn assert_stops_with_the_game(game: &Game, line: &Value) {
 }
 
 /// The records agree among themselves, and with what is said of the position.
-fn check_records(game: &Game, json: &Value) {
+fn check_records(game: &Game, json: &Value, margin: i64) {
     let candidates = list(&json["candidates"]);
     let chosen = &candidates[0];
     assert_eq!(chosen["uci"], json["best_move"]);
@@ -103,8 +103,6 @@ fn check_records(game: &Game, json: &Value) {
 
     let bar = (!json["bar"].is_null()).then(|| worth(&json["bar"]));
     assert!(bar.is_none_or(|bar| bar <= best - MARGIN));
-    // Trust widens the margin, and on a clock it follows the work that each search got done.
-    let margin = json["trust"]["veto_margin"].as_i64().unwrap_or(MARGIN);
     assert!(best.abs() > 100 || bar == Some(best - margin), "{json}");
     let falls_short = |score: &Value| bar.is_some_and(|bar| worth(score) < bar);
     let lead =
@@ -235,7 +233,7 @@ fn check_positions(games: &[PgnGame], rounds: usize) {
         let table = run(&flags);
         println!("analyse '{}' {flags}\n{table}", moves.join(" "));
         let json: Value = serde_json::from_str(&run(&format!("{flags} --json"))).unwrap();
-        check_records(&game, &json);
+        check_records(&game, &json, MARGIN);
         check_table(&json, &table);
         if mode != "alphabeta" {
             check_picture(
@@ -246,7 +244,10 @@ fn check_positions(games: &[PgnGame], rounds: usize) {
         if json["why"].is_null() {
             // On the clock, the examination is shallower than the search.
             let timed = run(&format!("--search-mode {mode} --movetime 40 --json"));
-            check_records(&game, &serde_json::from_str(&timed).unwrap());
+            let timed: Value = serde_json::from_str(&timed).unwrap();
+            // Trust widens the margin, and here it follows the work that each search got done.
+            let margin = timed["trust"]["veto_margin"].as_i64().unwrap_or(MARGIN);
+            check_records(&game, &timed, margin);
         }
         refutations += table.matches("refuted by").count();
     }
